@@ -49,6 +49,8 @@ export interface ScanPlan {
   readonly narrowable?: boolean
   /** Likewise, but only for keys of these columns, and only where one small filtered table gives them. */
   readonly prunedBy?: readonly string[]
+  /** The files that it would open. Scans with one `snapshot` see the same rows, and may be read together. */
+  readonly files?: { readonly snapshot: object; readonly unread: number }
   /** Whatever it holds is released through `execution.defer`. */
   open(execution: Execution): Promise<Relation>
 }

@@ -11,6 +11,7 @@ import { columnsInPaths, type LocalFile } from './hive-columns.ts'
 
 /** More rows than this are quicker to load into a table than to parse as text. */
 const MOST_INLINE_ROWS = 50
+const MOST_INLINE_FILES = 4
 
 const VIRTUAL_COLUMNS = ['filename', 'file_index', 'file_row_number']
 
@@ -66,8 +67,7 @@ export async function openFileSource<File>(
     pathTypes.set(name, `${stringSql(name)}: ${stringSql(engineType(column.type))}`)
   }
   const hive = `hive_partitioning = true, hive_types_autocast = false, hive_types = {${[...pathTypes.values()].join(', ')}}`
-  // A plain string would be taken for a glob.
-  const list = `[${files.map(({ path }) => `{filename: ${stringSql(path)}}`).join(', ')}]`
+  const list = fileListSql(files.map(({ path }) => path))
   const aliases = columnNames.map((_, index) => `"=${index}"`).join(', ')
   let from = `${request.reader(list, inPaths.length > 0 ? hive : 'hive_partitioning = false')} AS files(${aliases})`
 
@@ -84,6 +84,15 @@ export async function openFileSource<File>(
     for (const [index, column] of joined.entries()) sqlOf.set(column, `facts.${positionName(index + 1)}`)
   }
   return { from, perFileSql: (column) => sqlOf.get(column) as Sql }
+}
+
+/** Structs, since a plain string would be taken for a glob. The engine parses JSON far sooner than SQL. */
+function fileListSql(paths: readonly string[]): Sql {
+  if (paths.length <= MOST_INLINE_FILES) {
+    return `[${paths.map((path) => `{filename: ${stringSql(path)}}`).join(', ')}]`
+  }
+  const entries = JSON.stringify(paths.map((filename) => ({ filename })))
+  return `from_json(${stringSql(entries)}, '[{"filename": "VARCHAR"}]')`
 }
 
 async function factsTable(

@@ -56,6 +56,7 @@ export class ReadableTable implements StoredTable, Site {
       estimatedBytes: totalBytes(files),
       estimatedRows: guessedRows(files),
       prunedBy: unread >= FILES_WORTH_PRUNING ? this.definition.partitioning.map(({ column }) => column) : [],
+      files: { snapshot: this.source, unread },
       open: (opening) => {
         this.scans.push(predicates)
         return this.read(files, columns, opening)

@@ -4,7 +4,6 @@ import type { Execution, Relation } from '../core/execution.ts'
 import { at, groupBy } from '../core/lists.ts'
 import type { Plan, Scan } from '../core/plan.ts'
 import type { Predicate } from '../core/predicate.ts'
-import type { ScanPlan, ScanRequest } from '../core/table.ts'
 import { BIGINT, sameType } from '../core/types.ts'
 import type { Value } from '../core/value.ts'
 import { Claim } from '../engine/claim.ts'
@@ -12,11 +11,7 @@ import type { Engine } from '../engine/engine.ts'
 import { emitPlan } from '../sql/emit/plan.ts'
 import { sameNumberAs } from '../sql/functions/cast/fold.ts'
 import { type KeyFilter, scansIn } from '../sql/optimize/key-filters.ts'
-
-export interface PlannedScan {
-  readonly request: ScanRequest
-  readonly plan: ScanPlan
-}
+import { type PlannedScan, readTogether, type SharedRows } from './shared-scans.ts'
 
 /** A scan as it was finally asked, with any join keys. */
 export interface OpenedScan extends PlannedScan {
@@ -41,12 +36,27 @@ function stoppable(execution: Execution, stop: AbortController): Execution {
   return { ...execution, signal: stop.signal }
 }
 
+/** Each scan's fellows of the same snapshot. One that gives keys is left out, since its fellows may wait for them. */
+function groupsToShare(
+  scans: ReadonlyMap<Scan, PlannedScan>,
+  keyFilters: readonly KeyFilter[],
+): Map<Scan, readonly Scan[]> {
+  const givers = new Set(keyFilters.flatMap(({ keys }) => scansIn(keys)))
+  const snapshotOf = (scan: Scan): object | undefined => scans.get(scan)?.plan.files?.snapshot
+  const candidates = [...scans.keys()].filter((scan) => snapshotOf(scan) && !givers.has(scan))
+  const groups = [...groupBy(candidates, snapshotOf).values()].filter((group) => group.length > 1)
+  return new Map(groups.flatMap((group) => group.map((scan) => [scan, group])))
+}
+
 /** Opens every scan at once, except that one that is sent join keys waits for the scans that give them. */
 export class ScanOpener {
   readonly #scans: ReadonlyMap<Scan, PlannedScan>
   readonly #keyFilters: readonly KeyFilter[]
   readonly #engine: Engine
   readonly #execution: Execution
+  readonly #narrowings = new Map<Scan, Promise<PlannedScan>>()
+  readonly #sharings = new Map<readonly Scan[], Promise<SharedRows | undefined>>()
+  readonly #groups: ReadonlyMap<Scan, readonly Scan[]>
   readonly #openings = new Map<Scan, Promise<OpenedScan>>()
   readonly #keySearches = new Map<Plan, Promise<Value[] | undefined>>()
   readonly #stop = new AbortController()
@@ -60,6 +70,7 @@ export class ScanOpener {
   ) {
     this.#scans = scans
     this.#keyFilters = keyFilters
+    this.#groups = groupsToShare(scans, keyFilters)
     this.#engine = engine
     this.#execution = execution
   }
@@ -103,20 +114,41 @@ export class ScanOpener {
   }
 
   async #narrowAndOpen(scan: Scan): Promise<OpenedScan> {
+    const { request, plan } = await this.#narrowed(scan)
+    const start = performance.now()
+    const shared = await this.#sharedRows(scan)
+    const relation = shared?.(request) ?? (await plan.open(plan.fetched ? this.#fetching : this.#execution))
+    return { request, plan, relation, millis: performance.now() - start }
+  }
+
+  #sharedRows(scan: Scan): Promise<SharedRows | undefined> | undefined {
+    const group = this.#groups.get(scan)
+    if (!group) return undefined
+    const sharing =
+      this.#sharings.get(group) ??
+      Promise.all(group.map((member) => this.#narrowed(member))).then((members) =>
+        readTogether(scan.table, members, this.#engine, this.#execution),
+      )
+    this.#sharings.set(group, sharing)
+    return sharing
+  }
+
+  #narrowed(scan: Scan): Promise<PlannedScan> {
+    const narrowing = this.#narrowings.get(scan) ?? this.#withKeys(scan)
+    this.#narrowings.set(scan, narrowing)
+    return narrowing
+  }
+
+  async #withKeys(scan: Scan): Promise<PlannedScan> {
     const planned = this.#scans.get(scan)
     if (!planned) throw new Error('A scan was not planned')
-    let { request, plan } = planned
     const keyTests: Predicate[] = []
     for (const filter of this.#keyFilters) {
       if (filter.scan === scan) keyTests.push(...(await this.#keyTests(filter)))
     }
-    if (keyTests.length > 0) {
-      request = { ...request, predicates: [...request.predicates, ...keyTests] }
-      plan = await scan.table.planScan(request, this.#execution)
-    }
-    const start = performance.now()
-    const relation = await plan.open(plan.fetched ? this.#fetching : this.#execution)
-    return { request, plan, relation, millis: performance.now() - start }
+    if (keyTests.length === 0) return planned
+    const request = { ...planned.request, predicates: [...planned.request.predicates, ...keyTests] }
+    return { request, plan: await scan.table.planScan(request, this.#execution) }
   }
 
   async #keyTests({ column, keys }: KeyFilter): Promise<Predicate[]> {

@@ -19,8 +19,9 @@ import { scanRequests } from '../sql/optimize/scan-requests.ts'
 import { parseExpression } from '../sql/syntax/parser.ts'
 import { checkConstants, evaluateAll, loadValues, longValuesLists } from './constants.ts'
 import { forKeptText, type Services, type StatementContext } from './context.ts'
-import { type OpenedScan, type PlannedScan, ScanOpener } from './open-scans.ts'
+import { type OpenedScan, ScanOpener } from './open-scans.ts'
 import { withAnalysis } from './resolve.ts'
+import type { PlannedScan } from './shared-scans.ts'
 
 /** A plan that is ready to be routed: nothing has been opened or read. */
 export interface OptimizedPlan {
