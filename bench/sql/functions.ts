@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { cached, note, secondsOf, withServer } from '../support.ts'
+import { cached, median, note, secondsOf, withServer } from '../support.ts'
 import { type Server, startServer } from '../systems.ts'
 
 export interface Timing {
@@ -12,6 +12,7 @@ export interface Timing {
 export type Timings = Readonly<Record<string, Timing>>
 
 const WARM_UP_ROWS = 200_000
+const RUNS = 3
 
 const COLUMNS = `
   concat('user', id * 7919 % 1000003, '@mail', id % 97, '.example.com') AS email,
@@ -55,7 +56,7 @@ async function tableOf(rows: number, work: string): Promise<string> {
   return `parquet.\`${folder}\``
 }
 
-/** The time of each function over all the rows, after one run over a smaller table. */
+/** The median time of each function over all the rows, after one run over a smaller table. */
 export async function measureFunctions(server: Server, work: string, rows: number): Promise<Timings> {
   const small = await tableOf(Math.min(rows, WARM_UP_ROWS), work)
   const large = await tableOf(rows, work)
@@ -64,10 +65,12 @@ export async function measureFunctions(server: Server, work: string, rows: numbe
     for (const [name, call] of Object.entries(CALLS)) {
       await session.query(`SELECT sum(${call}) FROM ${small}`)
       let answer = ''
-      const seconds = await secondsOf(async () => {
+      const ask = async (): Promise<void> => {
         answer = String((await session.query(`SELECT sum(${call}) FROM ${large}`)).rows)
-      })
-      timings[name] = { seconds, answer }
+      }
+      const runs: number[] = []
+      while (runs.length < RUNS) runs.push(await secondsOf(ask))
+      timings[name] = { seconds: median(runs), answer }
     }
     return timings
   })

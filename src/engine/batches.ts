@@ -2,7 +2,7 @@ import duckdb, { type DataChunk, type Vector as NativeVector } from '@duckdb/nod
 import type { Batch, BytesVector, FixedVector, Vector } from '../core/batch.ts'
 import { isNullAt } from '../core/batch-rows.ts'
 import { SparkError } from '../core/errors.ts'
-import { addressOf, forEachRun, INLINE_BYTES, readStringSlots, STRING_WORDS } from './string-slots.ts'
+import { forEachRun, INLINE_BYTES, readStringSlots, STRING_WORDS, startInRun } from './string-slots.ts'
 
 const { Type } = duckdb
 
@@ -98,11 +98,11 @@ function copyLengthsAndShortStrings(words: Uint32Array, offsets: Uint32Array, ta
 }
 
 function copyLongStrings(words: Uint32Array, offsets: Uint32Array, data: Buffer, target: DataView): void {
-  forEachRun(words, ({ bytes, view, address, firstRow, endRow }) => {
+  forEachRun(words, ({ bytes, view, lowWord, firstRow, endRow }) => {
     for (let row = firstRow; row < endRow; row++) {
       const length = words[row * STRING_WORDS] as number
       if (length <= INLINE_BYTES) continue
-      const from = addressOf(words, row) - address
+      const from = startInRun(words, row, lowWord)
       const to = (offsets[row] as number) + LENGTH_BYTES
       if (length > LOOP_COPY_BYTES) data.set(bytes.subarray(from, from + length), to)
       else copyWords(view, from, target, to, length)

@@ -13,11 +13,12 @@ const POINTER_OFFSET = 8
  */
 const RUN_GAP_BYTES = 1024
 
-/** The engine's memory from `address` on, which holds the long strings of these rows. */
+/** The stretch of the engine's memory that holds the long strings of these rows. */
 export interface Run {
   readonly bytes: Uint8Array
   readonly view: DataView
-  readonly address: number
+  /** Of its address. */
+  readonly lowWord: number
   readonly firstRow: number
   readonly endRow: number
 }
@@ -36,40 +37,42 @@ export function readStringSlots(
   return words
 }
 
-export function addressOf(words: Uint32Array, row: number): number {
-  const word = row * STRING_WORDS
-  return (words[word + 2] as number) + (words[word + 3] as number) * 2 ** 32
+/** Where a long string starts in its run. The addresses' low words are enough, and make no garbage. */
+export function startInRun(words: Uint32Array, row: number, lowWord: number): number {
+  return ((words[row * STRING_WORDS + 2] as number) - lowWord) >>> 0
 }
 
 /** Long strings mostly lie close together, and following a pointer is slow, so each such run is read at once. */
 export function forEachRun(words: Uint32Array, visit: (run: Run) => void): void {
   const rowCount = words.length / STRING_WORDS
-  let firstRow = 0
-  let lowestRow = 0
-  let runStart = 0
-  let runEnd = 0
-  for (let row = 0; row < rowCount; row++) {
-    const length = words[row * STRING_WORDS] as number
-    if (length <= INLINE_BYTES) continue
-    const address = addressOf(words, row)
-    if (address > runEnd + RUN_GAP_BYTES || address + length < runStart - RUN_GAP_BYTES) {
-      if (runEnd > 0) visit(readRun(words, firstRow, row, lowestRow, runEnd - runStart))
-      firstRow = row
-      runStart = Infinity
-      runEnd = 0
+  for (let row = 0; row < rowCount; ) {
+    if ((words[row * STRING_WORDS] as number) <= INLINE_BYTES) row += 1
+    else {
+      const run = runFrom(words, row)
+      visit(run)
+      row = run.endRow
     }
-    if (address < runStart) {
-      runStart = address
-      lowestRow = row
-    }
-    runEnd = Math.max(runEnd, address + length)
   }
-  if (runEnd > 0) visit(readRun(words, firstRow, rowCount, lowestRow, runEnd - runStart))
 }
 
-function readRun(words: Uint32Array, firstRow: number, endRow: number, lowestRow: number, size: number): Run {
-  const pointer = words.byteOffset + lowestRow * STRING_BYTES + POINTER_OFFSET
-  const bytes = duckdb.get_data_from_pointer(words.buffer as ArrayBuffer, pointer, size)
-  const view = new DataView(bytes.buffer, bytes.byteOffset, size)
-  return { bytes, view, address: addressOf(words, lowestRow), firstRow, endRow }
+function runFrom(words: Uint32Array, firstRow: number): Run {
+  let lowest = firstRow * STRING_WORDS
+  let start = Infinity
+  let end = 0
+  let word = lowest
+  for (; word < words.length; word += STRING_WORDS) {
+    const length = words[word] as number
+    if (length <= INLINE_BYTES) continue
+    const address = (words[word + 2] as number) + (words[word + 3] as number) * 2 ** 32
+    if (end > 0 && (address > end + RUN_GAP_BYTES || address + length < start - RUN_GAP_BYTES)) break
+    if (address < start) {
+      start = address
+      lowest = word
+    }
+    if (address + length > end) end = address + length
+  }
+  const pointer = words.byteOffset + lowest * Uint32Array.BYTES_PER_ELEMENT + POINTER_OFFSET
+  const bytes = duckdb.get_data_from_pointer(words.buffer as ArrayBuffer, pointer, end - start)
+  const view = new DataView(bytes.buffer, bytes.byteOffset, end - start)
+  return { bytes, view, lowWord: (words[lowest + 2] as number) | 0, firstRow, endRow: word / STRING_WORDS }
 }

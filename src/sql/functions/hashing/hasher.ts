@@ -11,6 +11,8 @@ export interface Hasher {
   /** The word may also be a BIGINT. */
   word64(word: Sql, seed: Sql): Sql
   bytes(blob: Sql, seed: Sql): Sql
+  /** Like `bytes`, with a seed and a hash of `type`, which saves converting them. */
+  signedBytes(blob: Sql, seed: Sql): Sql
   /** The hash as a signed number of `type`. */
   signed(hash: Sql): Sql
 }

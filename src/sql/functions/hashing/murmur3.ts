@@ -40,6 +40,10 @@ function finishSql(hash: Sql, length: number): Sql {
   return fold(timesSql(fold(first, 13), FINAL_FACTORS[1]), 16)
 }
 
+function bytesSql(blob: Sql, signedSeed: Sql): Sql {
+  return `sluice_murmur3(${blob}, ${signedSeed})`
+}
+
 export const MURMUR3: Hasher = {
   type: INT,
   word32: (word, seed) => finishSql(roundSql(seed, word), 4),
@@ -48,7 +52,8 @@ export const MURMUR3: Hasher = {
       withValue(word, (both) => roundSql(roundSql(seed, lowWordSql(both)), lowWordSql(`(${both} >> 32)`))),
       8,
     ),
-  bytes: (blob, seed) => lowWordSql(`CAST(sluice_murmur3(${blob}, ${signedSql(seed)}) AS BIGINT)`),
+  bytes: (blob, seed) => lowWordSql(`CAST(${bytesSql(blob, signedSql(seed))} AS BIGINT)`),
+  signedBytes: bytesSql,
   signed: signedSql,
 }
 

@@ -1,7 +1,7 @@
 import type { Expression, Sql } from '../../../core/expression.ts'
 import { at } from '../../../core/lists.ts'
 import { containsType, type DataType } from '../../../core/types.ts'
-import { fieldSql } from '../../emit/engine-types.ts'
+import { castSql, fieldSql } from '../../emit/engine-types.ts'
 import { lambdaSql, withValue } from '../../emit/template.ts'
 import { mismatch } from '../arguments.ts'
 import { daysSql, microsSql } from '../datetime/sql-clock.ts'
@@ -14,7 +14,8 @@ import { XXHASH64 } from './xxhash64.ts'
 
 // Spark hashes each value with the hash so far as its seed, and passes over NULL.
 
-const FIRST_SEED = 'CAST(42 AS UBIGINT)'
+const SEED = 42
+const FIRST_SEED = `CAST(${SEED} AS UBIGINT)`
 const MOST_DIGITS_IN_A_WORD = 18
 /** Nested steps run fastest, but each costs the engine milliseconds to plan. */
 const MOST_NESTED_STEPS = 8
@@ -94,9 +95,14 @@ function inputListSql(inputs: readonly Input[]): Sql {
 
 function hashSql(hasher: Hasher, inputs: readonly Input[]): Sql {
   if (inputs.length <= MOST_NESTED_STEPS && inputs.every(isSingle)) {
-    const next = (soFar: Sql, { kind, sql }: Input<Step>): Sql =>
-      withValue(soFar, (hash) => `coalesce(${hasher[kind](sql, hash)}, ${hash})`)
-    return inputs.reduce(next, FIRST_SEED)
+    const nested = (stepOf: (kind: Step) => Step | 'signedBytes', seed: Sql): Sql =>
+      inputs.reduce(
+        (soFar, { kind, sql }) =>
+          withValue(soFar, (hash) => `coalesce(${hasher[stepOf(kind)](sql, hash)}, ${hash})`),
+        seed,
+      )
+    if (inputs.some(({ kind }) => kind !== 'bytes')) return hasher.signed(nested((kind) => kind, FIRST_SEED))
+    return nested(() => 'signedBytes', castSql(String(SEED), hasher.type))
   }
   const next = lambdaSql((hash, box) => {
     const branches = (Object.keys(STEPS) as Step[]).map((step) => {
@@ -105,7 +111,7 @@ function hashSql(hasher: Hasher, inputs: readonly Input[]): Sql {
     })
     return `CASE ${branches.join(' ')} ELSE ${hash} END`
   })
-  return `list_reduce(${inputListSql(inputs)}, ${next}, ${FIRST_SEED})`
+  return hasher.signed(`list_reduce(${inputListSql(inputs)}, ${next}, ${FIRST_SEED})`)
 }
 
 /** Both zeros hash alike, and so do all NaNs. */
@@ -131,7 +137,7 @@ function hashValues(call: FunctionCall, hasher: Hasher): Expression {
   }
   const sql = (...values: Sql[]): Sql => {
     const inputs = values.flatMap((value, index) => inputsOf(value, at(args, index).type))
-    return hasher.signed(hashSql(hasher, inputs))
+    return hashSql(hasher, inputs)
   }
   return translated({ name, args, type: hasher.type, nullable: false, sql })
 }

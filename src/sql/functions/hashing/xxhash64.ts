@@ -33,6 +33,10 @@ function finishSql(hash: Sql): Sql {
   return fold(affineSql(fold(affineSql(fold(hash, 33), PRIME_2), 29), PRIME_3), 32)
 }
 
+function bytesSql(blob: Sql, signedSeed: Sql): Sql {
+  return `sluice_xxhash64(${blob}, ${signedSeed})`
+}
+
 export const XXHASH64: Hasher = {
   type: BIGINT,
   word32(word, seed) {
@@ -44,8 +48,8 @@ export const XXHASH64: Hasher = {
     const mixed = `xor(${affineSql(seed, 1n, PRIME_5 + 8n)}, ${lane})`
     return finishSql(affineSql(rotateSql(mixed, 27n), PRIME_1, PRIME_4))
   },
-  bytes: (blob, seed) =>
-    reinterpretSql(`sluice_xxhash64(${blob}, ${reinterpretSql(seed, 'BIGINT')})`, 'UBIGINT'),
+  bytes: (blob, seed) => reinterpretSql(bytesSql(blob, reinterpretSql(seed, 'BIGINT')), 'UBIGINT'),
+  signedBytes: bytesSql,
   signed: (hash) => reinterpretSql(hash, 'BIGINT'),
 }
 
