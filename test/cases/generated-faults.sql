@@ -104,3 +104,28 @@ SELECT assert_true(if(id < 5, true, NULL)) AS a FROM range(2);
 
 -- topic: a constant NULL array keeps its type
 SELECT try_element_at(greatest(CAST(NULL AS ARRAY<INT>), CAST(NULL AS ARRAY<INT>)), 4) AS a;
+
+-- topic: constant AND and OR are worked out from the left
+SELECT (3 + 2147483647) BETWEEN CAST(NULL AS INT) AND 1.5;
+SELECT (3 + 2147483647) BETWEEN 1 AND CAST(NULL AS INT);
+SELECT CAST(NULL AS BOOLEAN) OR (3 + 2147483647) <= 1;
+SELECT (3 + 2147483647) <= 1 AND false;
+SELECT 1 / 0 > 1 OR true;
+SELECT false AND 1 / 0 > 1 AS a, 1 = 1 OR 1 / 0 > 1 AS b, 1 = 1 AND NULL AND 2 > 1 AS c, 1 > 1 OR NULL OR 2 > 1 AS d;
+
+-- topic: raise_error waits for the tests before it
+SELECT id >= 0 OR raise_error('never') AS a, id < 0 AND assert_true(id < 0) IS NULL AS b FROM range(2);
+SELECT id FROM range(2) WHERE id >= 0 OR raise_error('never');
+SELECT id FROM range(2) WHERE id > 0 OR raise_error('the first row');
+SET spark.sql.ansi.enabled=false;
+SELECT id >= 0 OR raise_error('never') IS NULL AS a FROM range(2);
+
+-- topic: a NULL that only DuckDB sees in advance hides no error
+SET spark.sql.ansi.enabled=false;
+SELECT replace(split_part(s, s, 0), s, concat(CAST(NULL AS STRING), s)) FROM VALUES ('a') AS v(s);
+SET spark.sql.ansi.enabled=true;
+SELECT CAST(s AS INT) + length(trim(CAST(NULL AS STRING), s)) FROM VALUES ('a') AS v(s);
+
+-- topic: hashes of text alone
+SELECT hash(a) AS one, hash(a, b) AS two, xxhash64(a, b, encode(a, 'UTF-8')) AS three
+  FROM VALUES ('a', 'more than twelve bytes'), (NULL, 'é'), ('another long piece of text', NULL), (NULL, NULL), ('', '') AS v(a, b);

@@ -62,10 +62,20 @@ function placesEvaluatedFirst(call: Call): number[] {
   const { name, args } = call
   if (DIVISIONS.has(name) && args.slice(1).some(mayFail)) return [1]
   if (CONDITIONALS.has(name) || CHOOSING.has(name) || args.length < 2) return []
-  const constants = [...args.keys()].filter((place) => isComputedConstant(at(args, place)))
-  if (constants.length === 0 || isWrittenNull(call)) return []
-  const nulls = [...args.keys()].filter((place) => holdsPossibleNull(at(args, place)))
-  return constants.filter((place) => nulls.some((other) => other !== place))
+  const places = [...args.keys()]
+  const lastHidden = args.findLastIndex(hidesNull)
+  const constants = places.filter((place) => isComputedConstant(at(args, place)))
+  if ((constants.length === 0 && lastHidden < 1) || isWrittenNull(call)) return []
+  const nulls = places.filter((place) => holdsPossibleNull(at(args, place)))
+  const meetsNull = (place: number): boolean => nulls.some((other) => other !== place)
+  return places.filter((place) => place < lastHidden || (constants.includes(place) && meetsNull(place)))
+}
+
+/** Whether DuckDB may fold it to NULL while Spark still works it out for each row, as `concat(NULL, x)`. */
+function hidesNull(argument: Expression): boolean {
+  if (argument.kind !== 'call' || !argument.nullable || CONDITIONALS.has(argument.name)) return false
+  if (!EVALUATING.has(argument.name)) return argument.args.some(hidesNull)
+  return !isFoldable(argument) && argument.args.some(holdsPossibleNull)
 }
 
 /** A constant that Spark must work out, and may fail on. */

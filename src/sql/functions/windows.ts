@@ -53,6 +53,7 @@ function offsetFunction(name: 'lag' | 'lead', summary: string): FunctionDefiniti
     bind(call) {
       const value = at(call.args, 0)
       const offset = literal(call.args.length > 1 ? constantArgument(call, 1, INT) : 1, INT)
+      if (offset.value === null) throw mismatch(call, 'UNEXPECTED_NULL', 'The offset must not be null.')
       const otherwise = call.args.length > 2 ? [argument(call, 2, value.type)] : []
       const nullable = value.nullable || otherwise.every((fallback) => fallback.nullable)
       const args = [value, offset, ...otherwise]

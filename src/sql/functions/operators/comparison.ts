@@ -108,7 +108,7 @@ function keptWholeSql(sql: Sql, operand: Expression, other: Expression): Sql {
     operand.kind === 'call' &&
     ['+', '-', '*'].includes(operand.name) &&
     isIntegral(operand.type) &&
-    operand.args.filter((arg) => isFoldable(arg)).length === 1
+    operand.args.some((arg) => isFoldable(arg))
   return isMovable && isFoldable(other) ? `coalesce(${sql}, NULL)` : sql
 }
 

@@ -5,7 +5,7 @@ import { plain } from '../arguments.ts'
 import { coerce } from '../coercion.ts'
 import { type FunctionCall, type FunctionDefinition, translated } from '../definition.ts'
 import { wrongOperands } from './operands.ts'
-import { withGuards } from './short-circuit.ts'
+import { constantsInOrder, withGuards } from './short-circuit.ts'
 
 function booleanOperands(call: FunctionCall): Expression[] {
   const hasBoolean = call.args.some((arg) => arg.type.kind === 'boolean')
@@ -38,6 +38,8 @@ function connective(name: 'and' | 'or', summary: string): FunctionDefinition {
       const operands = booleanOperands(call).flatMap((arg) =>
         arg.kind === 'call' && arg.name === name ? arg.args : [arg],
       )
+      const ordered = constantsInOrder(name, operands, call)
+      if (ordered) return ordered
       const args = call.settings.ansi ? withGuards(operands, name === 'or', call) : operands
       return translated({ name, args, type: BOOLEAN, sql: (...all) => joinedSql(all, keyword) })
     },

@@ -9,7 +9,9 @@ import {
 } from '../../../core/expression.ts'
 import { at } from '../../../core/lists.ts'
 import { BOOLEAN } from '../../../core/types.ts'
+import { coerce } from '../coercion.ts'
 import { type Binder, translated } from '../definition.ts'
+import type { Pair } from './operands.ts'
 
 // Spark stops at the first operand of AND or OR that decides it, so people write `n <> 0 AND total / n > 1`.
 // DuckDB may evaluate them all. Such an operand is put under the earlier ones that look like its guards; the
@@ -27,6 +29,7 @@ const PARTIAL = new Set([
   'unix_timestamp',
   'to_unix_timestamp',
 ])
+const RAISING = new Set(['raise_error', 'assert_true'])
 const MOST_GUARDS = 4
 const MOST_WAITING = 16
 
@@ -65,7 +68,7 @@ export function withFilterGuards(
   { dropsUnknown, tableOf }: FilterPlace,
   binder: Binder,
 ): readonly Expression[] {
-  if (!binder.settings.ansi || operands.some((operand) => operand.type.kind !== 'boolean')) return operands
+  if (!operands.every(isTruthValue)) return operands
   const tablesOf = (part: Expression): Set<string | undefined> => new Set(columnsOf(part).map(tableOf))
   const joins = (part: Expression): boolean => isJoinCondition(part) && tablesOf(part).size > 1
   const passes = (guard: Sql): Sql => {
@@ -73,18 +76,21 @@ export function withFilterGuards(
     return dropsUnknown ? guard : `${guard} IS NOT FALSE`
   }
   return operands.map((operand, index) => {
-    if (!mayFail(operand) || findExpression(operand, joins)) return operand
+    if (!mustWait(operand, binder) || findExpression(operand, joins)) return operand
     const tables = tablesOf(operand)
+    const precedes = (test: Expression): boolean =>
+      tables.size === 0 || [...tablesOf(test)].every((table) => tables.has(table))
     const guards = operands
       .slice(Math.max(0, index - MOST_WAITING), index)
-      .filter((test) => isRepeatable(test) && [...tablesOf(test)].every((table) => tables.has(table)))
+      .filter((test) => isRepeatable(test) && precedes(test))
     if (guards.length === 0) return operand
     const sql = (result: Sql, ...tests: Sql[]): Sql =>
       tests.reduceRight(
         (rest, test) => `CASE WHEN ${passes(test)} THEN ${rest} ELSE ${name === 'or'} END`,
         result,
       )
-    const guarded = translated({ name: 'when', args: [operand, ...guards], type: BOOLEAN, sql })
+    const args = [operand, ...guards].map((part) => coerce(part, BOOLEAN, binder))
+    const guarded = translated({ name: 'when', args, type: BOOLEAN, sql })
     return { ...guarded, label: operand.label }
   })
 }
@@ -98,24 +104,56 @@ export function inOrder(
   operands: readonly Expression[],
   binder: Binder,
 ): Expression | undefined {
-  const waits = (operand: Expression, index: number): boolean => index > 0 && mayFail(operand)
+  const waits = (operand: Expression, index: number): boolean => index > 0 && mustWait(operand, binder)
   const count = operands.filter(waits).length
-  const isBoolean = operands.every((operand) => operand.type.kind === 'boolean')
-  if (!binder.settings.ansi || !isBoolean || count === 0 || count > MOST_WAITING) return undefined
+  if (!operands.every(isTruthValue) || count === 0 || count > MOST_WAITING) return undefined
   const joined = (parts: readonly Expression[]): Expression =>
     parts.length === 1 ? at(parts, 0) : binder.apply(name, ...parts)
-  const decisive = name === 'or'
   let earlier: Expression[] = []
   for (const [index, operand] of operands.entries()) {
     if (!waits(operand, index)) {
       earlier.push(operand)
       continue
     }
-    const sql = (before: Sql, next: Sql): Sql =>
-      `CASE WHEN ${before} = ${decisive} THEN ${decisive} ELSE ${before} ${name.toUpperCase()} ${next} END`
-    earlier = [translated({ name: 'when', args: [joined(earlier), operand], type: BOOLEAN, sql })]
+    earlier = [oneAfterTheOther(name, [joined(earlier), operand], binder)]
   }
   return joined(earlier)
+}
+
+/** Spark works a constant connective out from the left. DuckDB would let a later operand settle it unseen. */
+export function constantsInOrder(
+  name: 'and' | 'or',
+  operands: readonly Expression[],
+  binder: Binder,
+): Expression | undefined {
+  const isComputed =
+    operands.some(({ kind }) => kind === 'call') && operands.every((part) => isFoldable(part))
+  if (!isComputed || operands.length > MOST_WAITING) return undefined
+  return operands.reduce((before, next) => oneAfterTheOther(name, [before, next], binder))
+}
+
+function oneAfterTheOther(name: 'and' | 'or', pair: Pair, binder: Binder): Expression {
+  const decisive = name === 'or'
+  return translated({
+    name: 'when',
+    args: pair.map((operand) => coerce(operand, BOOLEAN, binder)),
+    type: BOOLEAN,
+    sql: (before, next) =>
+      `CASE WHEN ${before} = ${decisive} THEN ${decisive} ELSE ${before} ${name.toUpperCase()} ${next} END`,
+  })
+}
+
+function isTruthValue({ type }: Expression): boolean {
+  return type.kind === 'boolean' || type.kind === 'void'
+}
+
+function mustWait(operand: Expression, { settings }: Binder): boolean {
+  return raises(operand) || (settings.ansi && mayFail(operand))
+}
+
+function raises(expression: Expression): boolean {
+  if (expression.kind !== 'call' || expression.name === 'when') return false
+  return RAISING.has(expression.name) || expression.args.some(raises)
 }
 
 /** An aggregate's argument. DuckDB computes it even for the rows that FILTER leaves out, where it may fail. */
