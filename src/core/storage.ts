@@ -36,6 +36,8 @@ export interface ListOptions {
 export interface LocalizeOptions {
   /** The files are Parquet, and the engine will read only these of their top-level columns. */
   readonly columns?: readonly string[]
+  /** The caller may open them itself, with `O_NOFOLLOW`, so links in their folders are not left for the engine to check. */
+  readonly opensThem?: boolean
   readonly signal?: AbortSignal
 }
 

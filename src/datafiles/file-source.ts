@@ -28,13 +28,20 @@ export interface FileSourceRequest<File> {
 }
 
 export interface FileSource<File> {
+  /** All that follows FROM. */
   readonly from: Sql
+  /** The row's place in its file. */
+  readonly position: Sql
   perFileSql(column: PerFileColumn<File>): Sql
 }
 
 /** One of the reader's own columns. They go by position, under names that no folder can have. */
 export function readerColumn(index: number): Sql {
-  return `files."=${index}"`
+  return `files.${readerAlias(index)}`
+}
+
+export function readerAlias(index: number): Sql {
+  return `"=${index}"`
 }
 
 export const ROW_POSITION: Sql = 'files.file_row_number'
@@ -68,7 +75,7 @@ export async function openFileSource<File>(
   }
   const hive = `hive_partitioning = true, hive_types_autocast = false, hive_types = {${[...pathTypes.values()].join(', ')}}`
   const list = fileListSql(files.map(({ path }) => path))
-  const aliases = columnNames.map((_, index) => `"=${index}"`).join(', ')
+  const aliases = columnNames.map((_, index) => readerAlias(index)).join(', ')
   let from = `${request.reader(list, inPaths.length > 0 ? hive : 'hive_partitioning = false')} AS files(${aliases})`
 
   const joined = unsolved()
@@ -83,7 +90,7 @@ export async function openFileSource<File>(
     from += ` JOIN ${await factsTable(types, rows, engine, execution)} AS facts ON ${key}`
     for (const [index, column] of joined.entries()) sqlOf.set(column, `facts.${positionName(index + 1)}`)
   }
-  return { from, perFileSql: (column) => sqlOf.get(column) as Sql }
+  return { from, position: ROW_POSITION, perFileSql: (column) => sqlOf.get(column) as Sql }
 }
 
 /** Structs, since a plain string would be taken for a glob. The engine parses JSON far sooner than SQL. */

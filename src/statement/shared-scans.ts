@@ -15,8 +15,8 @@ export interface PlannedScan {
 /** Gives the relation of one of the scans that were read together. */
 export type SharedRows = (request: ScanRequest) => Relation
 
-/** The engine copies about this many numbers in the time that it takes to open a file. */
-const VALUES_PER_FILE = 20_000
+/** The engine copies about this many numbers in the time that it takes to read a small file. */
+const VALUES_PER_FILE = 6000
 const VALUES_PER_TEXT = 4
 const FEWEST_FILES_SAVED = 100
 const MOST_BYTES = 256 * 1024 * 1024

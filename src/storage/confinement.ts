@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs'
+import { lstatSync, realpathSync } from 'node:fs'
 import path from 'node:path'
 import { type OtherCondition, SparkError, unsupported } from '../core/errors.ts'
 import { isMissing } from './failures.ts'
@@ -30,6 +30,10 @@ export function followLinks(target: string): string {
   }
 }
 
+function isRealFolder(folder: string): boolean {
+  return lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() === true
+}
+
 export function isWithin(folder: string, target: string): boolean {
   return target === folder || target.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep)
 }
@@ -59,6 +63,24 @@ export class AllowedRoots {
   confineForEngine(location: string): string {
     const spelled = localPathOf(location)
     return this.#holds(spelled) ? spelled : this.confine(location)
+  }
+
+  /**
+   * Like `confine` for many files, at a fraction of the calls. A link in a file's own name may be left, so the file
+   * must be opened without following one.
+   */
+  confinerOfFolders(): (location: string) => string {
+    const direct = new Map(this.#roots.map((root) => [root, true]))
+    const isDirect = (folder: string): boolean => {
+      const answer = direct.get(folder) ?? (isDirect(path.dirname(folder)) && isRealFolder(folder))
+      direct.set(folder, answer)
+      return answer
+    }
+    return (location) => {
+      const spelled = localPathOf(location)
+      const folder = path.dirname(spelled)
+      return this.#holds(folder) && isDirect(folder) ? spelled : this.confine(location)
+    }
   }
 
   #holds(target: string): boolean {

@@ -7,6 +7,7 @@ import type {
   FileVersion,
   ListOptions,
   LocalFiles,
+  LocalizeOptions,
   Staging,
   Storage,
 } from '../core/storage.ts'
@@ -110,13 +111,25 @@ export class LocalStorage implements Storage {
     })
   }
 
-  async localize(files: readonly FileVersion[]): Promise<LocalFiles> {
-    const paths = files.map((file) => this.#roots.confineForEngine(file.location))
+  async localize(files: readonly FileVersion[], options: LocalizeOptions = {}): Promise<LocalFiles> {
+    const paths = options.opensThem
+      ? await this.#confineFolders(files)
+      : files.map((file) => this.#roots.confineForEngine(file.location))
     return { paths, release: async () => {} }
   }
 
   stage(folder: string): Promise<Staging> {
     return attempt('write to', folder, async () => openStaging(this.#roots.confine(folder), this.#roots))
+  }
+
+  async #confineFolders(files: readonly FileVersion[]): Promise<string[]> {
+    const confine = this.#roots.confinerOfFolders()
+    const paths: string[] = []
+    for (const { location } of files) {
+      await shareEventLoop()
+      paths.push(await attempt('reach', location, async () => confine(location)))
+    }
+    return paths
   }
 
   /** The real path of a name in its folder. A link is the entry itself, and a root is no entry of ours. */

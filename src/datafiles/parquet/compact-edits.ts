@@ -37,12 +37,20 @@ export function withField(struct: Buffer, id: number, change: (value: Buffer) =>
   )
 }
 
-export function mapStructs(list: Buffer, change: (struct: Buffer, index: number) => Buffer): Buffer {
+export function structsIn(list: Buffer): Buffer[] {
   const reader = new CompactReader(list)
   const items: Buffer[] = []
-  reader.list((type) => items.push(change(reader.encoded(type), items.length)))
+  reader.list((type) => items.push(reader.encoded(type)))
+  return items
+}
+
+export function mapStructs(list: Buffer, change: (struct: Buffer, index: number) => Buffer): Buffer {
+  return listOf(TYPES.struct, structsIn(list).map(change))
+}
+
+function listOf(itemType: number, items: readonly Buffer[]): Buffer {
   const count = Math.min(items.length, LONG_LIST)
-  const header = [(count << 4) | TYPES.struct, ...(count === LONG_LIST ? varint(items.length) : [])]
+  const header = [(count << 4) | itemType, ...(count === LONG_LIST ? varint(items.length) : [])]
   return Buffer.concat([Buffer.from(header), ...items])
 }
 
@@ -51,10 +59,23 @@ export function integerField(id: number, value: number): EncodedField {
   return { id, type: TYPES.i32, value: Buffer.from(varint(value * 2)) }
 }
 
+export function longField(id: number, value: number): EncodedField {
+  return { ...integerField(id, value), type: TYPES.i64 }
+}
+
+export function textField(id: number, text: string): EncodedField {
+  const bytes = Buffer.from(text)
+  return { id, type: TYPES.binary, value: Buffer.concat([Buffer.from(varint(bytes.length)), bytes]) }
+}
+
+export function listField(id: number, itemType: number, items: readonly Buffer[]): EncodedField {
+  return { id, type: TYPES.list, value: listOf(itemType, items) }
+}
+
 export function structField(id: number, fields: readonly EncodedField[]): EncodedField {
   return { id, type: TYPES.struct, value: structOf(fields) }
 }
 
-function varint(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)]
+export function varint(value: number): number[] {
+  return value < 0x80 ? [value] : [(value % 0x80) | 0x80, ...varint(Math.floor(value / 0x80))]
 }

@@ -14,9 +14,18 @@ export const LONG_LIST = 15
 
 /** Walks Thrift's compact encoding, in which a footer is stored. Damaged bytes throw a plain error. */
 export class CompactReader {
-  #offset = 0
+  #offset: number
 
-  constructor(private readonly bytes: Buffer) {}
+  constructor(
+    private readonly bytes: Buffer,
+    start = 0,
+  ) {
+    this.#offset = start
+  }
+
+  get offset(): number {
+    return this.#offset
+  }
 
   /** `readField` must read or skip the field's value. */
   struct(readField: (id: number, type: number) => void): void {
@@ -43,7 +52,7 @@ export class CompactReader {
 
   binary(): Buffer {
     const length = this.#unsigned()
-    this.#advance(length)
+    this.advance(length)
     return this.bytes.subarray(this.#offset - length, this.#offset)
   }
 
@@ -56,10 +65,10 @@ export class CompactReader {
   readonly skip = (type: number): void => {
     if (type === TYPES.struct) this.struct(this.#skipField)
     else if (type === TYPES.list) this.list(this.skip)
-    else if (type === TYPES.binary) this.#advance(this.#unsigned())
+    else if (type === TYPES.binary) this.advance(this.#unsigned())
     else if (type === TYPES.i16 || type === TYPES.i32 || type === TYPES.i64) this.#unsigned()
-    else if (type === TYPES.byte) this.#advance(1)
-    else if (type === TYPES.double) this.#advance(8)
+    else if (type === TYPES.byte) this.advance(1)
+    else if (type === TYPES.double) this.advance(8)
     else if (type !== TYPES.true && type !== TYPES.false) throw new Error(`it holds a value of type ${type}`)
   }
 
@@ -75,11 +84,11 @@ export class CompactReader {
   }
 
   #byte(): number {
-    this.#advance(1)
+    this.advance(1)
     return this.bytes[this.#offset - 1] as number
   }
 
-  #advance(length: number): void {
+  advance(length: number): void {
     this.#offset += length
     if (!(this.#offset <= this.bytes.length)) throw new Error('it is cut short')
   }

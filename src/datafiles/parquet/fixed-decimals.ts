@@ -4,17 +4,23 @@ import { withValue } from '../../sql/emit/template.ts'
 import { unscaledSql } from '../../sql/functions/number-sql.ts'
 import { type StoredField, storedChildren } from '../stored-field.ts'
 import { fieldsOf, integerField, mapStructs, structField, structOf, withField } from './compact-edits.ts'
-import { CHUNK, ELEMENT, FILE, LOGICAL, METADATA, ROW_GROUP, STATISTICS } from './field-ids.ts'
+import {
+  CHUNK,
+  CONVERTED_TYPE,
+  ELEMENT,
+  FILE,
+  LOGICAL,
+  METADATA,
+  PHYSICAL_TYPE,
+  ROW_GROUP,
+  STATISTICS,
+} from './field-ids.ts'
 
 // The engine stores a decimal of up to 18 digits only as an integer. With its bytes reversed, that integer's pages are
 // exactly those of a fixed-length decimal. So such integers are written, and the footer then says what they are.
 
 const INT32_DIGITS = 9
 const INT64_DIGITS = 18
-
-// Enum values of parquet.thrift.
-const FIXED_LENGTH_TYPE = 7
-const CONVERTED_DECIMAL = 5
 
 /** The other version would encode the integers by their differences. */
 export const FIXED_DECIMALS_OPTION: Sql = 'PARQUET_VERSION V1'
@@ -68,9 +74,9 @@ function relabelSchema(schema: Buffer, decimals: readonly (DecimalType | undefin
     const digits = [integerField(LOGICAL.scale, scale), integerField(LOGICAL.precision, precision)]
     return structOf([
       ...fields.filter(({ id }) => !Object.values(ELEMENT).includes(id)),
-      integerField(ELEMENT.type, FIXED_LENGTH_TYPE),
+      integerField(ELEMENT.type, PHYSICAL_TYPE.fixedLength),
       integerField(ELEMENT.length, precision <= INT32_DIGITS ? 4 : 8),
-      integerField(ELEMENT.convertedType, CONVERTED_DECIMAL),
+      integerField(ELEMENT.convertedType, CONVERTED_TYPE.decimal),
       integerField(ELEMENT.scale, scale),
       integerField(ELEMENT.precision, precision),
       structField(ELEMENT.logicalType, [structField(LOGICAL.decimal, digits)]),
@@ -91,7 +97,7 @@ function relabelChunk(chunk: Buffer): Buffer {
 function relabelMetadata(metadata: Buffer): Buffer {
   return structOf(
     fieldsOf(metadata).map((field) => {
-      if (field.id === METADATA.type) return integerField(field.id, FIXED_LENGTH_TYPE)
+      if (field.id === METADATA.type) return integerField(field.id, PHYSICAL_TYPE.fixedLength)
       if (field.id !== METADATA.statistics) return field
       const counts = fieldsOf(field.value).filter(({ id }) => id === STATISTICS.nullCount)
       return structField(field.id, counts)

@@ -5,6 +5,8 @@ import { messageOf, SparkError } from '../../core/errors.ts'
 import type { Storage } from '../../core/storage.ts'
 import { FIRST_READ_BYTES, TRAILER_BYTES } from '../../storage/remote/parquet-ranges.ts'
 import { asReadFailure, type DataFile, fileIdentity, unreadableFile } from '../data-file.ts'
+import type { ChunkPlaces } from './chunk-places.ts'
+import { MAGIC } from './field-ids.ts'
 import { type FooterOutline, outlineOf } from './footer-outline.ts'
 import { type PhysicalField, physicalFields } from './physical-schema.ts'
 
@@ -14,10 +16,13 @@ export interface Footer {
   readonly rowCount: number
   /** Files that are laid out alike usually share one object. */
   readonly layout: FileLayout
+  readonly chunks: ChunkPlaces | undefined
 }
 
 export interface FileLayout {
   readonly fields: readonly PhysicalField[]
+  /** The same, still encoded. */
+  readonly schema: Buffer
   /** The schema as JSON, if Spark's key for it is there. */
   readonly sparkSchema?: string
   /** Early dates are Julian, as Spark 2 wrote them. */
@@ -28,8 +33,8 @@ const MEGABYTE = 1024 * 1024
 const MOST_FOOTER_BYTES = 256 * MEGABYTE
 
 const footers = new LRUCache<string, Footer>({
-  maxSize: 32 * MEGABYTE,
-  sizeCalculation: (_, key) => key.length + 100,
+  maxSize: 64 * MEGABYTE,
+  sizeCalculation: ({ chunks }, key) => key.length + 100 + (chunks ? 200 + chunks.spans.byteLength : 0),
 })
 const layouts = new LRUCache<string, FileLayout>({
   maxSize: 16 * MEGABYTE,
@@ -64,7 +69,7 @@ export function rememberFooter(file: DataFile, footer: Footer): void {
 /** `tail` is the footer and the trailer. Damaged bytes throw a plain error. */
 export function footerOf(tail: Buffer): Footer {
   const outline = outlineOf(tail.subarray(0, -TRAILER_BYTES))
-  return { rowCount: outline.rowCount, layout: layoutOf(outline, tail) }
+  return { rowCount: outline.rowCount, layout: layoutOf(outline, tail), chunks: outline.chunks }
 }
 
 async function readFooter(file: DataFile, storage: Pick<Storage, 'read'>): Promise<Footer> {
@@ -83,7 +88,7 @@ async function readTail(file: DataFile, storage: Pick<Storage, 'read'>): Promise
   const lastBytes = (length: number): Promise<Buffer> =>
     storage.read(location, { offset: Math.max(0, size - length), length: Math.min(size, length) }, file)
   const tail = await lastBytes(FIRST_READ_BYTES)
-  if (tail.length < TRAILER_BYTES || tail.toString('latin1', tail.length - 4) !== 'PAR1') {
+  if (tail.length < TRAILER_BYTES || tail.toString('latin1', tail.length - 4) !== MAGIC) {
     throw new Error(`it does not end in PAR1 at byte ${size}`)
   }
   const needed = tail.readUInt32LE(tail.length - TRAILER_BYTES) + TRAILER_BYTES
@@ -102,7 +107,8 @@ function layoutOf({ schema, notes }: FooterOutline, tail: Buffer): FileLayout {
   const shared = layouts.get(key)
   if (shared) return shared
   const metadata = parquetMetadata(tail, { geoparquet: false })
-  const layout = { fields: physicalFields(parquetSchema(metadata)), sparkSchema, hybridCalendar }
+  const fields = physicalFields(parquetSchema(metadata))
+  const layout = { fields, schema: Buffer.from(schema), sparkSchema, hybridCalendar }
   layouts.set(key, layout)
   return layout
 }

@@ -1,9 +1,8 @@
 import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from 'node:fs'
 import { TRAILER_BYTES } from '../../storage/remote/parquet-ranges.ts'
+import { MAGIC } from './field-ids.ts'
 
 // For a local file that was just written, and so is in memory: waiting for the thread pool would take longer.
-
-const MAGIC = 'PAR1'
 
 export interface LocalFooter {
   /** The footer and the trailer. */
@@ -18,15 +17,18 @@ export function readLocalFooter(path: string): LocalFooter {
 export function replaceFooter(path: string, change: (footer: Buffer) => Buffer): LocalFooter {
   return withFile(path, 'a+', (descriptor) => {
     const { tail, fileBytes } = footerIn(descriptor)
-    const footer = change(tail.subarray(0, -TRAILER_BYTES))
-    const trailer = Buffer.from(MAGIC.padStart(TRAILER_BYTES))
-    trailer.writeUInt32LE(footer.length)
-    const changed = Buffer.concat([footer, trailer])
+    const changed = withTrailer(change(tail.subarray(0, -TRAILER_BYTES)))
     const start = fileBytes - tail.length
     ftruncateSync(descriptor, start)
     writeFileSync(descriptor, changed)
     return { tail: changed, fileBytes: start + changed.length }
   })
+}
+
+export function withTrailer(footer: Buffer): Buffer {
+  const trailer = Buffer.from(MAGIC.padStart(TRAILER_BYTES))
+  trailer.writeUInt32LE(footer.length)
+  return Buffer.concat([footer, trailer])
 }
 
 function withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {

@@ -6,10 +6,18 @@ import { BIGINT, containsType, INT, isFloating } from '../../core/types.ts'
 import type { Value } from '../../core/value.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { type DataFile, type PerFileColumn, type ScanColumn, scanColumnType } from '../data-file.ts'
-import { loadTable, openFileSource, ROW_POSITION, readerColumn, selectList, unionOf } from '../file-source.ts'
-import type { LocalFile } from '../hive-columns.ts'
-import { type FileLayout, type Footer, readFooters } from './footer.ts'
+import {
+  type FileSource,
+  type FileSourceRequest,
+  loadTable,
+  openFileSource,
+  readerColumn,
+  selectList,
+  unionOf,
+} from '../file-source.ts'
+import { type FileLayout, readFooters } from './footer.ts'
 import { findField, missingFieldSql, readField } from './read-field.ts'
+import { type Member, openStitchedSource, type StitchRequest, setsToStitch } from './stitch/source.ts'
 
 export interface ParquetScan<File extends DataFile> {
   /** There may be none. No location appears twice. */
@@ -17,17 +25,13 @@ export interface ParquetScan<File extends DataFile> {
   /** The relation's columns, in order. With none, it still has a row for each row. */
   readonly columns: readonly ScanColumn<File>[]
   /** The positions of the rows that a file has lost, if it has lost any. Called once for each file. */
-  readonly deletedRows?: (file: File) => Iterable<number | bigint> | undefined
+  readonly deletedRows?: (file: File) => readonly number[] | undefined
   /** Whether a stored integer may be read as FLOAT, DOUBLE or STRING, as Hudi's schemas may evolve. */
   readonly promotesIntegers?: boolean
 }
 
 /** All that a scan asks of storage. */
 export type ParquetSource = Pick<Storage, 'read' | 'localize'>
-
-interface Member<File> extends LocalFile<File> {
-  readonly footer: Footer
-}
 
 /** Below this, a wrong row estimate harms no plan, and rows had better come in the order of the files. */
 const FEW_ROWS = 10_000
@@ -42,19 +46,32 @@ export async function scanParquet<File extends DataFile>(
   const layouts = new Set(footers.map((footer) => footer.layout))
   const matches = new Map([...layouts].map((layout) => [layout, matchedFields(scan.columns, layout)]))
   const usedNames = new Set([...matches.values()].flat().flatMap((field) => field?.name ?? []))
-  const local = await storage.localize(scan.files, { columns: [...usedNames], signal: execution.signal })
+  const listed = scan.files.map((file, index) => ({ file, index, footer: at(footers, index) }))
+  const sets = setsToStitch(listed, stitchRequest(scan.columns))
+  const local = await storage.localize(scan.files, {
+    columns: [...usedNames],
+    opensThem: sets.length > 0,
+    signal: execution.signal,
+  })
   execution.defer(() => local.release())
 
-  const members = scan.files
-    .map((file, index) => ({ file, path: at(local.paths, index), footer: at(footers, index) }))
-    .filter((member) => member.footer.rowCount > 0)
-  // One reader serves all the files that agree on the columns in use.
+  const members = listed.map(({ file, index, footer }) => {
+    return { file, path: at(local.paths, index), footer, deleted: scan.deletedRows?.(file) }
+  })
+  const relations: Relation[] = []
+  const rest = new Set(members.filter((member) => member.footer.rowCount > 0))
+  for (const set of sets) {
+    const small = set.map(({ index }) => at(members, index))
+    relations.push(await scanGroup(scan, small, 'stitched', engine, execution))
+    for (const member of small) rest.delete(member)
+  }
+  // One reader serves all the files that agree on the columns in use, and on having lost rows.
   const keys = new Map(
     [...matches].map(([layout, fields]) => [layout, JSON.stringify([layout.hybridCalendar, fields])]),
   )
-  const relations: Relation[] = []
-  for (const group of groupBy(members, (member) => keys.get(member.footer.layout)).values()) {
-    relations.push(await scanGroup(scan, typicalFirst(group), engine, execution))
+  const keyOf = ({ footer, deleted }: Member<File>): string => `${!deleted} ${keys.get(footer.layout)}`
+  for (const group of groupBy([...rest], keyOf).values()) {
+    relations.push(await scanGroup(scan, typicalFirst(group), 'apart', engine, execution))
   }
   return unionOf(relations, scan.columns.map(scanColumnType))
 }
@@ -66,6 +83,15 @@ function matchedFields<File>(
   return columns.map((column) =>
     column.kind === 'stored' ? fields[findField(column.field, fields)] : undefined,
   )
+}
+
+function stitchRequest<File>(columns: readonly ScanColumn<File>[]): StitchRequest<File> {
+  const usedIn = (layout: FileLayout): number[] => {
+    const used = new Set(matchedFields(columns, layout))
+    return [...layout.fields.keys()].filter((index) => used.has(at(layout.fields, index)))
+  }
+  const perFile = columns.filter((column) => column.kind === 'perFile')
+  return { usedIn, perFile, needsPositions: columns.some(({ kind }) => kind === 'position') }
 }
 
 /** The engine estimates a scan's rows as those of its first file times the number of files. */
@@ -80,6 +106,7 @@ function typicalFirst<File>(members: readonly Member<File>[]): readonly Member<F
 async function scanGroup<File extends DataFile>(
   scan: ParquetScan<File>,
   members: readonly Member<File>[],
+  reading: 'stitched' | 'apart',
   engine: Engine,
   execution: Execution,
 ): Promise<Relation> {
@@ -90,48 +117,55 @@ async function scanGroup<File extends DataFile>(
     hybridCalendar: layout.hybridCalendar,
     promotesIntegers: scan.promotesIntegers,
   }
-  const deletes = await loadDeletes(scan, members, engine, execution)
-  // Parquet's bounds leave NaN out, so the engine must be told not to trust them.
-  const readsFloats = scan.columns.some((column) => containsType(scanColumnType(column), isFloating))
-  const source = await openFileSource(
-    {
-      files: members,
-      reader: (files, options) =>
-        `read_parquet(${files}, ${options}${readsFloats ? ', can_have_nan = true' : ''})`,
-      columnNames: layout.fields.map((field) => field.name),
-      usedNames: matchedFields(scan.columns, layout).flatMap((field) => field?.name ?? []),
-      perFile: [
-        ...scan.columns.filter((column) => column.kind === 'perFile'),
-        ...(deletes ? [deletes.key] : []),
-      ],
-    },
-    engine,
-    execution,
-  )
+  const stitched =
+    reading === 'stitched' &&
+    (await openStitchedSource(members, stitchRequest(scan.columns), engine, execution))
+  const source = stitched || (await openApart(members, scan.columns, engine, execution))
   const columns = scan.columns.map((column) => {
-    if (column.kind === 'position') return ROW_POSITION
+    if (column.kind === 'position') return source.position
     if (column.kind === 'perFile') return source.perFileSql(column)
     const index = findField(column.field, layout.fields)
     if (index < 0) return missingFieldSql(column.field)
     return readField(column.field, at(layout.fields, index), origin)(readerColumn(index))
   })
-  const select = `SELECT ${selectList(columns)} FROM ${source.from}`
-  if (!deletes) return select
-  return `${select} ANTI JOIN ${deletes.table} AS gone ON gone._0 = ${source.perFileSql(deletes.key)} AND gone._1 = ${ROW_POSITION}`
+  return `SELECT ${selectList(columns)} FROM ${source.from}`
+}
+
+/** The live rows, from files that the engine opens one by one. */
+async function openApart<File>(
+  members: readonly Member<File>[],
+  columns: readonly ScanColumn<File>[],
+  engine: Engine,
+  execution: Execution,
+): Promise<FileSource<File>> {
+  const { layout } = at(members, 0).footer
+  const deletes = await loadDeletes(members, engine, execution)
+  // Parquet's bounds leave NaN out, so the engine must be told not to trust them.
+  const readsFloats = columns.some((column) => containsType(scanColumnType(column), isFloating))
+  const request: FileSourceRequest<File> = {
+    files: members,
+    reader: (files, options) =>
+      `read_parquet(${files}, ${options}${readsFloats ? ', can_have_nan = true' : ''})`,
+    columnNames: layout.fields.map((field) => field.name),
+    usedNames: matchedFields(columns, layout).flatMap((field) => field?.name ?? []),
+    perFile: [...columns.filter((column) => column.kind === 'perFile'), ...(deletes ? [deletes.key] : [])],
+  }
+  const source = await openFileSource(request, engine, execution)
+  if (!deletes) return source
+  const isGone = `gone._0 = ${source.perFileSql(deletes.key)} AND gone._1 = ${source.position}`
+  return { ...source, from: `${source.from} ANTI JOIN ${deletes.table} AS gone ON ${isGone}` }
 }
 
 /** A table of (file's number, position), and the column that numbers the files. */
-async function loadDeletes<File extends DataFile>(
-  scan: ParquetScan<File>,
+async function loadDeletes<File>(
   members: readonly Member<File>[],
   engine: Engine,
   execution: Execution,
 ): Promise<{ table: Sql; key: PerFileColumn<File> } | undefined> {
-  const deleted = members.map(({ file }) => scan.deletedRows?.(file))
-  if (deleted.every((positions) => positions === undefined)) return undefined
+  if (members.every(({ deleted }) => !deleted)) return undefined
   function* rows(): Iterable<readonly Value[]> {
-    for (const [number, positions] of deleted.entries()) {
-      for (const position of positions ?? []) yield [number, BigInt(position)]
+    for (const [number, { deleted = [] }] of members.entries()) {
+      for (const position of deleted) yield [number, BigInt(position)]
     }
   }
   const numbers = new Map(members.map(({ file }, number) => [file, number]))

@@ -26,7 +26,7 @@ import {
   isIntegerBacked,
   reversedDecimalSql,
 } from './fixed-decimals.ts'
-import { type FileLayout, footerOf, rememberFooter, SPARK_SCHEMA_KEY } from './footer.ts'
+import { footerOf, rememberFooter, SPARK_SCHEMA_KEY } from './footer.ts'
 import { readLocalFooter, replaceFooter } from './local-footer.ts'
 import { sparkSchemaJson } from './spark-schema.ts'
 import { type CopiedFile, type PartitionedWrite, partitionInBounds, runCopy } from './written-partitions.ts'
@@ -130,7 +130,6 @@ async function finishFiles(
   const leaves = leavesOf(fields)
   const relabel = request.fixedDecimals ? decimalRelabeller(fields) : undefined
   const finished: FinishedFile[] = []
-  let layout: FileLayout | undefined
   for (const [index, copy] of copied.entries()) {
     const { stagedPath } = copy
     await shareEventLoop()
@@ -141,8 +140,7 @@ async function finishFiles(
     const partitionValues = copy.partitionValues ?? partitionInBounds(request, statistics)
     const location = request.locate(partitionValues, index)
     const file = { location, size, modifiedMillis: Date.now(), rowCount, partitionValues, statistics }
-    layout ??= footerOf(footer.tail).layout
-    rememberFooter(file, { rowCount, layout })
+    rememberFooter(file, footerOf(footer.tail))
     finished.push({ file, stagedPath, location })
   }
   return finished

@@ -62,8 +62,17 @@ export class LogReader {
   }
 
   async read(slice: FileSlice): Promise<LogRecord[]> {
+    return this.#fold(await this.#liveBlocks(slice))
+  }
+
+  async readIfOnlyDeletes(slice: FileSlice): Promise<LogRecord[] | undefined> {
+    const blocks = await this.#liveBlocks(slice)
+    return blocks.every(({ type }) => type === BLOCK.delete) ? this.#fold(blocks) : undefined
+  }
+
+  async #fold(blocks: readonly PlacedBlock[]): Promise<LogRecord[]> {
     const latest = new Map<string, LogRecord>()
-    for (const block of await this.#liveBlocks(slice)) {
+    for (const block of blocks) {
       this.execution.signal.throwIfAborted()
       // In Hudi 0.x, a delete that the log has let pass beats the base file, and yields to any later record.
       const dropsOrdering = block.type === BLOCK.delete && this.view.layout.config.mergesByPayload

@@ -2,12 +2,13 @@ import pMap from 'p-map'
 import type { Execution, Relation } from '../../core/execution.ts'
 import type { Sql } from '../../core/expression.ts'
 import { at } from '../../core/lists.ts'
-import { BOOLEAN, type Field, STRING } from '../../core/types.ts'
+import { BOOLEAN, type Field, INT, STRING } from '../../core/types.ts'
 import type { Value } from '../../core/value.ts'
 import type { DataFile as ParquetFile, ScanColumn } from '../../datafiles/data-file.ts'
 import { loadTable, selectList, unionOf } from '../../datafiles/file-source.ts'
 import { scanParquet } from '../../datafiles/parquet/scan.ts'
 import { positionName } from '../../sql/emit/engine-types.ts'
+import { deletedRowsOf, positionLists } from '../deleted-rows.ts'
 import { unsupportedFeatures } from '../errors.ts'
 import { FILE_COLUMN, type LakeServices, ROW_COLUMN } from '../format.ts'
 import { KEYS } from './config.ts'
@@ -23,6 +24,20 @@ interface BaseFile extends ParquetFile {
   readonly slice: FileSlice
 }
 
+type DeletedRows = ReadonlyMap<FileSlice, readonly number[] | undefined>
+
+/** The SQL with which a slice's base rows and log records are matched. */
+interface Merge {
+  readonly base: Sql
+  readonly log: Sql
+  readonly hasGaps: boolean
+  readonly sameKey: Sql
+  readonly logWins: Sql
+  /** Whether the record takes the base row's place. */
+  readonly beaten: Sql
+  inBase(field: Field): Sql
+}
+
 /** Reads the live rows of file slices. */
 export class SliceScan {
   constructor(
@@ -33,17 +48,28 @@ export class SliceScan {
 
   async read(slices: readonly FileSlice[], columns: readonly string[]): Promise<Relation> {
     const fields = columns.map((name) => this.view.layout.field(name))
-    const plain = slices.filter((slice) => !slice.hasDeletes)
-    const logged = slices.filter((slice) => slice.hasDeletes)
+    const withLogs = slices.filter((slice) => slice.hasDeletes)
+    const { config } = this.view.layout
+    const features = withLogs.length > 0 ? config.unmergeableFeatures() : []
+    if (features.length > 0) throw unsupportedFeatures(HUDI, 'read', config.location, features)
+    const deleted = await deletedRowsOf(withLogs, this.services.storage, (unknown) =>
+      this.#findDeleted(unknown),
+    )
+    const plain = slices.filter((slice) => !slice.hasDeletes || deleted.get(slice))
+    const logged = withLogs.filter((slice) => !deleted.get(slice))
     const parts = [
-      ...(plain.length > 0 ? [await this.#baseRows(plain, fields)] : []),
+      ...(plain.length > 0 ? [await this.#baseRows(plain, fields, deleted)] : []),
       ...(logged.length > 0 ? await this.#mergedRows(logged, fields) : []),
     ]
     const types = fields.map((field) => field.type)
     return unionOf(parts, types)
   }
 
-  #baseRows(slices: readonly FileSlice[], fields: readonly Field[]): Promise<Relation> {
+  #baseRows(
+    slices: readonly FileSlice[],
+    fields: readonly Field[],
+    deleted?: DeletedRows,
+  ): Promise<Relation> {
     const files = slices.flatMap((slice): BaseFile[] => (slice.base ? [{ ...slice.base, slice }] : []))
     const columns = fields.map((field): ScanColumn<BaseFile> => {
       if (field.name === ROW_COLUMN) return { kind: 'position' }
@@ -51,7 +77,8 @@ export class SliceScan {
       const folderName = at(slices, 0).values.has(field.name) ? field.name : undefined
       return { kind: 'perFile', type: field.type, value: ({ slice }) => sliceValue(slice, field), folderName }
     })
-    return scanParquet({ files, columns, promotesIntegers: true }, this.services, this.execution)
+    const deletedRows = ({ slice }: BaseFile): readonly number[] | undefined => deleted?.get(slice)
+    return scanParquet({ files, columns, deletedRows, promotesIntegers: true }, this.services, this.execution)
   }
 
   #isPerSlice({ name }: Field, slices: readonly FileSlice[]): boolean {
@@ -63,48 +90,82 @@ export class SliceScan {
     throw unsupportedFeatures(HUDI, 'read', config.location, [feature])
   }
 
+  /** For each slice whose logs only delete, the positions of the base rows that it has lost. */
+  async #findDeleted(slices: readonly FileSlice[]): Promise<(number[] | undefined)[]> {
+    const { layout } = this.view
+    const reader = new LogReader([], this.view, this.services, this.execution)
+    const logs = await pMap(slices, (slice) => reader.readIfOnlyDeletes(slice), {
+      concurrency: LOG_CONCURRENCY,
+    })
+    const deleting = slices.filter((_, index) => logs[index])
+    if (deleting.length === 0) return []
+    const [file, position] = [layout.field(FILE_COLUMN), layout.field(ROW_COLUMN)]
+    const records = logs.filter((log) => log !== undefined)
+    const { base, log, beaten, inBase } = await this.#merge(deleting, records, [], [position])
+    const ids = slices.map(({ id }, number) => [number, id])
+    const numbers = await loadTable([INT, STRING], ids, this.services.engine, this.execution)
+    const lost = `${base} SEMI JOIN ${log} ON ${beaten} JOIN ${numbers} slice ON slice._1 = ${inBase(file)}`
+    const rows = `SELECT ${selectList(['slice._0', inBase(position)])} FROM ${lost}`
+    const lists = await positionLists(rows, this.services.engine, this.execution)
+    return logs.map((own, number) => own && (lists.get(number) ?? []))
+  }
+
   /** The base rows that the logs leave standing, and the logs' rows that win. */
   async #mergedRows(slices: readonly FileSlice[], fields: readonly Field[]): Promise<Relation[]> {
+    const reader = new LogReader(fields, this.view, this.services, this.execution)
+    const logs = await pMap(slices, (slice) => reader.read(slice), { concurrency: LOG_CONCURRENCY })
+    const { base, log, hasGaps, sameKey, logWins, beaten, inBase } = await this.#merge(
+      slices,
+      logs,
+      fields,
+      fields,
+    )
+    const standing = `SELECT ${selectList(fields.map(inBase))} FROM ${base} ANTI JOIN ${log} ON ${beaten}`
+
+    const values = fields.map((field, index) => {
+      if (!hasGaps) return inLog(index)
+      return `CASE WHEN log._3[${index + 1}] = '${GAP}' THEN ${inBase(field)} ELSE ${inLog(index)} END`
+    })
+    const join = hasGaps
+      ? `LEFT JOIN ${base} ON ${sameKey}`
+      : `ANTI JOIN ${base} ON ${sameKey} AND NOT (${logWins})`
+    const from = hasGaps || this.view.layout.config.eventTimeFields.length > 0 ? `${log} ${join}` : log
+    const winning = `SELECT ${selectList(values)} FROM ${from} WHERE NOT log._2${hasGaps ? ` AND ${logWins}` : ''}`
+    return [standing, winning]
+  }
+
+  /** `logs` has each slice's records, whose cells are `logFields`. */
+  async #merge(
+    slices: readonly FileSlice[],
+    logs: readonly (readonly LogRecord[])[],
+    logFields: readonly Field[],
+    wantedOfBase: readonly Field[],
+  ): Promise<Merge> {
     const { layout } = this.view
-    const features = layout.config.unmergeableFeatures()
-    if (features.length > 0) throw unsupportedFeatures(HUDI, 'read', layout.config.location, features)
     const ordering = layout.config.eventTimeFields.map((name) => layout.field(name))
     const keys = keyColumnsOf(layout)
-    const log = await this.#loadLogs(slices, fields, ordering)
-    const baseFields = [...new Set([...fields, ...ordering, ...keys, layout.field(FILE_COLUMN)])]
+    const { table, hasGaps } = await this.#loadLogs(slices, logs, logFields, ordering)
+    const baseFields = [...new Set([...wantedOfBase, ...ordering, ...keys, layout.field(FILE_COLUMN)])]
     const base = `(${await this.#baseRows(slices, baseFields)}) base`
 
     const inBase = (field: Field): Sql => `base.${positionName(baseFields.indexOf(field))}`
-    const inLog = (index: number): Sql => `log.${positionName(LOG_PREFIX.length + index)}`
     const baseKey = layout.config.hasMetaFields
       ? inBase(at(keys, 0))
       : keySql(keys, keys.map(inBase), keys.length > 1)
     const sameKey = `${inBase(layout.field(FILE_COLUMN))} = log._0 AND ${baseKey} = log._1`
-    const logOrdering = ordering.map((_, index) => inLog(fields.length + index))
+    const logOrdering = ordering.map((_, index) => inLog(logFields.length + index))
     const logWins = `NOT ${isAfterSql(ordering.map(inBase), logOrdering)}`
     const beaten = ordering.length > 0 ? `${sameKey} AND ${logWins}` : sameKey
-    const standing = `SELECT ${selectList(fields.map(inBase))} FROM ${base} ANTI JOIN ${log.table} log ON ${beaten}`
-
-    const values = fields.map((field, index) => {
-      if (!log.hasGaps) return inLog(index)
-      return `CASE WHEN log._3[${index + 1}] = '${GAP}' THEN ${inBase(field)} ELSE ${inLog(index)} END`
-    })
-    const join = log.hasGaps
-      ? `LEFT JOIN ${base} ON ${sameKey}`
-      : `ANTI JOIN ${base} ON ${sameKey} AND NOT (${logWins})`
-    const from = log.hasGaps || ordering.length > 0 ? `${log.table} log ${join}` : `${log.table} log`
-    const winning = `SELECT ${selectList(values)} FROM ${from} WHERE NOT log._2${log.hasGaps ? ` AND ${logWins}` : ''}`
-    return [standing, winning]
+    return { base, log: `${table} log`, hasGaps, sameKey, logWins, beaten, inBase }
   }
 
   /** A table of `LOG_PREFIX`, the fields and the ordering values. */
   async #loadLogs(
     slices: readonly FileSlice[],
+    logs: readonly (readonly LogRecord[])[],
     fields: readonly Field[],
     ordering: readonly Field[],
   ): Promise<{ table: Sql; hasGaps: boolean }> {
-    const reader = new LogReader(fields, this.view, this.services, this.execution)
-    const logs = await pMap(slices, (slice) => reader.read(slice), { concurrency: LOG_CONCURRENCY })
     const perSlice = fields.map((field) => this.#isPerSlice(field, slices))
     let hasGaps = false
     const rowOf = (slice: FileSlice, record: LogRecord, place: number): Value[] => {
@@ -142,6 +203,10 @@ export class SliceScan {
 /** The slice's id, the key, whether it is a delete, and a `GAP` for each field that a partial update leaves. */
 const LOG_PREFIX = [STRING, STRING, BOOLEAN, STRING]
 const GAP = '?'
+
+function inLog(index: number): Sql {
+  return `log.${positionName(LOG_PREFIX.length + index)}`
+}
 
 function sliceValue(slice: FileSlice, { name }: Field): Value {
   if (name === FILE_COLUMN) return slice.id

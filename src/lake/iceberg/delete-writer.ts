@@ -3,6 +3,7 @@ import { at } from '../../core/lists.ts'
 import { INT, STRING } from '../../core/types.ts'
 import type { Value } from '../../core/value.ts'
 import { loadTable } from '../../datafiles/file-source.ts'
+import { positionLists } from '../deleted-rows.ts'
 import type { Write } from '../format.ts'
 import type { DataWriter } from './data-writer.ts'
 import type { IcebergFile } from './file-index.ts'
@@ -62,11 +63,10 @@ export class DeleteWriter {
 
   async #writeVectors(files: readonly IcebergFile[], positions: Relation): Promise<ContentFile[]> {
     const { services, execution } = this.reading
-    const list = `'[' || array_to_string(list_sort(list(_1)), ',') || ']'`
-    const sql = `SELECT _0 AS number, ${list} AS positions FROM (${positions}) GROUP BY _0 ORDER BY _0`
-    const vectors = (await services.engine.rows(sql, { signal: execution.signal })).map((row) => {
-      const target = at(files, Number(row.number))
-      return { target, dataPath: target.entry.path, positions: JSON.parse(String(row.positions)) as number[] }
+    const lists = await positionLists(positions, services.engine, execution)
+    const vectors = [...lists].map(([number, list]) => {
+      const target = at(files, number)
+      return { target, dataPath: target.entry.path, positions: list }
     })
     if (vectors.length === 0) return []
     const { bytes, blobs } = encodePuffin(vectors)

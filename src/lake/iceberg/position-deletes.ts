@@ -5,6 +5,7 @@ import type { Value } from '../../core/value.ts'
 import { asReadFailure } from '../../datafiles/data-file.ts'
 import { loadTable, unionOf } from '../../datafiles/file-source.ts'
 import type { StoredField } from '../../datafiles/stored-field.ts'
+import { deletedRowsOf, positionLists } from '../deleted-rows.ts'
 import { unframeVector } from '../deletion-vectors.ts'
 import { STORAGE_CONCURRENCY } from '../sweep.ts'
 import { decoding } from './errors.ts'
@@ -16,6 +17,28 @@ export const POSITION_DELETE_FIELDS: readonly StoredField[] = [
   { id: DELETED_PATH_ID, name: 'file_path', type: STRING },
   { id: DELETED_POSITION_ID, name: 'pos', type: BIGINT },
 ]
+
+export type DeletedRows = ReadonlyMap<Entry, readonly number[] | undefined>
+
+/** More are left to a join in the engine, which can spill them. */
+const MOST_HELD_POSITIONS = 1_000_000
+
+/** The rows that the files have lost by position, if they are few enough to hold. */
+export async function fewDeletedRows(
+  files: readonly IcebergFile[],
+  reading: Reading,
+): Promise<DeletedRows | undefined> {
+  const { services, execution } = reading
+  const changed = files.filter((file) => file.hasDeletes && file.positionDeletes.length > 0)
+  const deletes = [...new Set(changed.flatMap((file) => file.positionDeletes))]
+  const count = deletes.reduce((sum, { recordCount }) => sum + (recordCount < 0 ? Infinity : recordCount), 0)
+  if (count > MOST_HELD_POSITIONS) return undefined
+  const found = await deletedRowsOf(changed, services.storage, async (unknown) => {
+    const lists = await positionLists(await deletedPositions(unknown, reading), services.engine, execution)
+    return unknown.map((_, number) => lists.get(number))
+  })
+  return new Map([...found].map(([{ entry }, positions]) => [entry, positions]))
+}
 
 /** The rows that the files have lost by position: a file's place in the list, and the position. Rows may repeat. */
 export async function deletedPositions(files: readonly IcebergFile[], reading: Reading): Promise<Relation> {

@@ -10,8 +10,8 @@ import { type DataColumns, equalityJoins, SEQUENCE } from './equality-deletes.ts
 import type { IcebergFile } from './file-index.ts'
 import type { FieldJson } from './metadata.ts'
 import type { PartitionSpec } from './partition-spec.ts'
-import { deletedPositions } from './position-deletes.ts'
-import { type EntryColumn, type Reading, scanEntries } from './stored-files.ts'
+import { type DeletedRows, deletedPositions, fewDeletedRows } from './position-deletes.ts'
+import { type EntryColumn, type Reading, type StoredFile, scanEntries } from './stored-files.ts'
 import type { TableLayout } from './table-layout.ts'
 import { sparkType } from './types.ts'
 
@@ -49,8 +49,11 @@ export async function readFiles(
 ): Promise<Relation> {
   const { layout } = reading
   const relations: Relation[] = []
-  for (const group of groupBy(files, (file) => `${file.entry.specId} ${file.hasDeletes}`).values()) {
-    relations.push(await readGroup(group, columns, reading))
+  const deleted = await fewDeletedRows(files, reading)
+  const needsJoin = (file: IcebergFile): boolean =>
+    file.hasDeletes && file.deletes.length > (deleted ? file.positionDeletes.length : 0)
+  for (const group of groupBy(files, (file) => `${file.entry.specId} ${needsJoin(file)}`).values()) {
+    relations.push(await readGroup(group, columns, deleted, reading))
   }
   const fields = [...layout.definition.schema, ...hiddenColumnsOf(layout)]
   const types = new Map(fields.map(({ name, type }) => [name, type]))
@@ -64,20 +67,22 @@ export async function readFiles(
 async function readGroup(
   files: readonly IcebergFile[],
   columns: readonly string[],
+  deleted: DeletedRows | undefined,
   reading: Reading,
 ): Promise<Relation> {
   const { layout } = reading
   const data = new ScannedColumns(layout, layout.spec(at(files, 0).entry.specId))
   const selected = columns.map((name) => data.addNamed(name))
   const joins = await equalityJoins(files, data, reading)
-  if (files.some((file) => file.positionDeletes.length > 0)) {
+  if (!deleted && files.some((file) => file.positionDeletes.length > 0)) {
     const numbers = new Map(files.map((file, number) => [file.entry, number]))
     const number = data.add({ kind: 'perFile', type: INT, value: ({ entry }) => numbers.get(entry) ?? null })
     const gone = await deletedPositions(files, reading)
     joins.unshift(`ANTI JOIN (${gone}) gone ON gone._0 = ${number} AND gone._1 = ${data.add(POSITION)}`)
   }
   const entries = files.map((file) => file.entry)
-  const stored = await scanEntries(entries, { columns: data.columns }, reading)
+  const deletedRows = ({ entry }: StoredFile): readonly number[] | undefined => deleted?.get(entry)
+  const stored = await scanEntries(entries, { columns: data.columns, deletedRows }, reading)
   return `SELECT ${selectList(selected)} FROM (${stored}) stored ${joins.join(' ')}`
 }
 

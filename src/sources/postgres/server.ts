@@ -5,13 +5,13 @@ import type { Predicate } from '../../core/predicate.ts'
 import type { Remote } from '../../core/remote.ts'
 import type { ScanPlan, ScanRequest, Table, TableWriter } from '../../core/table.ts'
 import { field, type Schema } from '../../core/types.ts'
+import { scratchFile } from '../../datafiles/scratch-file.ts'
 import type { Engine } from '../../engine/engine.ts'
 import { fieldOf, type StoredColumn } from './columns.ts'
 import type { Database } from './database.ts'
 import type { PgSql } from './literals.ts'
 import type { Clock } from './mapping.ts'
 import { fetchRows, selectedItems } from './read.ts'
-import { scratchFile } from './scratch-file.ts'
 import { type Rows, SelectBuilder, selectSql } from './select.ts'
 import { Snapshots } from './snapshots.ts'
 import { ifExact, inexact, predicateSql, type Term } from './terms.ts'
@@ -130,7 +130,13 @@ export class PostgresServer implements Remote {
           relations.some(({ isNative }) => isNative),
           (connection) => {
             const patience = this.database.atLength(execution.signal)
-            return fetchRows(connection, query, terms, scratchFile(this.engine, execution), patience)
+            return fetchRows(
+              connection,
+              query,
+              terms,
+              scratchFile('postgres', this.engine, execution),
+              patience,
+            )
           },
         ),
     }

@@ -6,6 +6,7 @@ import type { Execution } from '../../core/execution.ts'
 import type { Plan } from '../../core/plan.ts'
 import type { InsertRequest, TableWriter } from '../../core/table.ts'
 import { quoteName } from '../../core/type-names.ts'
+import { scratchFile } from '../../datafiles/scratch-file.ts'
 import { positionName } from '../../sql/emit/engine-types.ts'
 import { stringSql } from '../../sql/emit/literals.ts'
 import type { StoredColumn } from './columns.ts'
@@ -13,7 +14,6 @@ import type { Connection } from './connection.ts'
 import { advanceCycle, storedCycle } from './job-cycles.ts'
 import { nameSql } from './literals.ts'
 import { emptyTable } from './overwrite.ts'
-import { scratchFile } from './scratch-file.ts'
 import type { PostgresServer } from './server.ts'
 
 export interface Target {
@@ -37,7 +37,7 @@ export async function stageRows(
     return mapping.encode(positionName(index))
   })
   const relation = await execution.plans.open(rows, execution)
-  const path = scratchFile(engine, execution)
+  const path = scratchFile('postgres', engine, execution)
   const { signal } = execution
   const format = "FORMAT csv, HEADER false, FORCE_QUOTE *, NULLSTR 'NULL'"
   await engine.rows(

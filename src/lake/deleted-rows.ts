@@ -1,0 +1,59 @@
+import { LRUCache } from 'lru-cache'
+import type { Execution, Relation } from '../core/execution.ts'
+import type { Storage } from '../core/storage.ts'
+import type { Engine } from '../engine/engine.ts'
+import type { DataFile } from './format.ts'
+
+/** Undefined for a file whose changes are more than deletes. */
+type Positions = readonly number[] | undefined
+
+const ENTRY_BYTES = 100
+
+const remembered = new LRUCache<string, { readonly positions: Positions }>({
+  maxSize: 32 * 1024 * 1024,
+  sizeCalculation: ({ positions = [] }, key) =>
+    ENTRY_BYTES + key.length + positions.length * Float64Array.BYTES_PER_ELEMENT,
+})
+
+/**
+ * The positions of the rows that each file has lost. Finding them takes reading other files, which never change, so
+ * `find` is asked only about the files that are not remembered, and answers in their order.
+ */
+export async function deletedRowsOf<File extends DataFile>(
+  files: readonly File[],
+  storage: Pick<Storage, 'checkReadable'>,
+  find: (files: readonly File[]) => Promise<readonly Positions[]>,
+): Promise<Map<File, Positions>> {
+  if (storage.checkReadable) {
+    for (const location of files.flatMap((file) => file.locations)) await storage.checkReadable(location)
+  }
+  const found = new Map<File, Positions>()
+  const unknown: File[] = []
+  for (const file of files) {
+    const known = remembered.get(keyOf(file))
+    if (known) found.set(file, known.positions)
+    else unknown.push(file)
+  }
+  const answers = unknown.length > 0 ? await find(unknown) : []
+  for (const [index, file] of unknown.entries()) {
+    found.set(file, answers[index])
+    remembered.set(keyOf(file), { positions: answers[index] })
+  }
+  return found
+}
+
+function keyOf({ locations, revision, bytes }: DataFile): string {
+  return `${bytes} ${locations[0]}\n${revision}`
+}
+
+/** The sorted positions under each number, of a relation that has a file's number and a position. */
+export async function positionLists(
+  rows: Relation,
+  engine: Engine,
+  { signal }: Execution,
+): Promise<Map<number, number[]>> {
+  const list = `'[' || array_to_string(list_sort(list(_1)), ',') || ']'`
+  const sql = `SELECT _0 AS number, ${list} AS positions FROM (${rows}) GROUP BY _0 ORDER BY _0`
+  const lists = await engine.rows(sql, { signal })
+  return new Map(lists.map(({ number, positions }) => [Number(number), JSON.parse(String(positions))]))
+}
