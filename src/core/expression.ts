@@ -48,6 +48,8 @@ export interface Call extends Typed {
   readonly volatile?: boolean
   /** The places of the arguments that are evaluated even if a NULL beside them settles the result. */
   readonly eager?: readonly number[]
+  /** A `when` that Sluice added to keep Spark's order of evaluation. Its `args` need not be those of a CASE. */
+  readonly isGuard?: boolean
 }
 
 /** The argument of a higher-order function. Its type is its body's. */

@@ -129,3 +129,10 @@ SELECT CAST(s AS INT) + length(trim(CAST(NULL AS STRING), s)) FROM VALUES ('a') 
 -- topic: hashes of text alone
 SELECT hash(a) AS one, hash(a, b) AS two, xxhash64(a, b, encode(a, 'UTF-8')) AS three
   FROM VALUES ('a', 'more than twelve bytes'), (NULL, 'é'), ('another long piece of text', NULL), (NULL, NULL), ('', '') AS v(a, b);
+
+-- topic: a bad constant under FILTER or a later test
+SELECT max(instr(split_part('a', '', 0), string(id))) FILTER (WHERE id < 0) FROM range(2);
+SELECT id < 0 AND 1 / id > 2147483647 + 1 FROM range(2);
+SELECT id FROM range(2) WHERE id < 0 AND 1 / id > 2147483647 + 1;
+SELECT max(if(id < 0, 1 / 0, id)) FILTER (WHERE id > 0) AS a FROM range(2);
+SELECT id >= 0 OR (id < 5 AND raise_error('never')) AS a FROM range(2);

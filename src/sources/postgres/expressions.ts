@@ -98,7 +98,7 @@ function callSql(call: Call, terms: Terms): PgSql {
     case 'coalesce':
       return `coalesce(${operands().join(', ')})`
     case 'when':
-      return caseSql(operands())
+      return call.isGuard ? inexact() : caseSql(operands())
     case 'cast':
       return wideningSql(at(operands(), 0), at(args, 0).type, call.type)
     case '+':

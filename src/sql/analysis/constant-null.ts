@@ -75,7 +75,7 @@ function placesEvaluatedFirst(call: Call): number[] {
 function hidesNull(argument: Expression): boolean {
   if (argument.kind !== 'call' || !argument.nullable || CONDITIONALS.has(argument.name)) return false
   if (!EVALUATING.has(argument.name)) return argument.args.some(hidesNull)
-  return !isFoldable(argument) && argument.args.some(holdsPossibleNull)
+  return !isFoldable(argument) && argument.args.some(isWrittenNull)
 }
 
 /** A constant that Spark must work out, and may fail on. */

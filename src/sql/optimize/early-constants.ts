@@ -10,7 +10,9 @@ import { CONDITIONALS, isComputedConstant, isWrittenNull } from '../analysis/con
 export function earlyConstants(plan: Plan): Expression[] {
   const found = new Set<Expression>()
   const visit = (expression: Expression): void => {
-    if (expression.kind === 'call' && (CONDITIONALS.has(expression.name) || isWrittenNull(expression))) return
+    const isConditional =
+      expression.kind === 'call' && CONDITIONALS.has(expression.name) && !expression.isGuard
+    if (isConditional || isWrittenNull(expression)) return
     for (const operand of childrenOf(expression)) {
       if (!isFoldable(operand)) visit(operand)
       else if (isComputedConstant(operand)) found.add(operand)

@@ -48,7 +48,7 @@ export function withGuards(operands: readonly Expression[], decisive: boolean, b
     if (guards.length === 0) return operand
     const outcome = literal(decisive, BOOLEAN)
     const exits = guards.flatMap((guard) => [decisive ? guard : binder.apply('not', guard), outcome])
-    return binder.apply('when', ...exits, operand)
+    return asGuard(binder.apply('when', ...exits, operand))
   })
 }
 
@@ -91,7 +91,7 @@ export function withFilterGuards(
       )
     const args = [operand, ...guards].map((part) => coerce(part, BOOLEAN, binder))
     const guarded = translated({ name: 'when', args, type: BOOLEAN, sql })
-    return { ...guarded, label: operand.label }
+    return asGuard({ ...guarded, label: operand.label })
   })
 }
 
@@ -134,13 +134,18 @@ export function constantsInOrder(
 
 function oneAfterTheOther(name: 'and' | 'or', pair: Pair, binder: Binder): Expression {
   const decisive = name === 'or'
-  return translated({
+  const ordered = translated({
     name: 'when',
     args: pair.map((operand) => coerce(operand, BOOLEAN, binder)),
     type: BOOLEAN,
     sql: (before, next) =>
       `CASE WHEN ${before} = ${decisive} THEN ${decisive} ELSE ${before} ${name.toUpperCase()} ${next} END`,
   })
+  return asGuard(ordered)
+}
+
+function asGuard(expression: Expression): Expression {
+  return expression.kind === 'call' ? { ...expression, isGuard: true } : expression
 }
 
 function isTruthValue({ type }: Expression): boolean {
@@ -152,7 +157,7 @@ function mustWait(operand: Expression, { settings }: Binder): boolean {
 }
 
 function raises(expression: Expression): boolean {
-  if (expression.kind !== 'call' || expression.name === 'when') return false
+  if (expression.kind !== 'call' || (expression.name === 'when' && !expression.isGuard)) return false
   return RAISING.has(expression.name) || expression.args.some(raises)
 }
 
@@ -166,7 +171,7 @@ export function onlyWhere(filter: Expression, value: Expression): Expression {
     nullable: value.nullable,
     sql: (condition, result) => `CASE WHEN ${condition} THEN ${result} END`,
   })
-  return { ...guarded, label: value.label }
+  return asGuard({ ...guarded, label: value.label })
 }
 
 function isJoinCondition(operand: Expression): boolean {
