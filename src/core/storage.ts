@@ -26,6 +26,16 @@ export interface Storage {
   stage(folder: string): Promise<Staging>
 }
 
+/** For whoever is about to answer from a cache of these files. */
+export async function checkAllReadable<File>(
+  storage: Pick<Storage, 'checkReadable'>,
+  files: readonly File[],
+  locationsOf: (file: File) => readonly string[],
+): Promise<void> {
+  if (!storage.checkReadable) return
+  for (const location of files.flatMap(locationsOf)) await storage.checkReadable(location)
+}
+
 export interface ListOptions {
   /** Skips names up to and including this one. */
   readonly startAfter?: string
@@ -36,8 +46,8 @@ export interface ListOptions {
 export interface LocalizeOptions {
   /** The files are Parquet, and the engine will read only these of their top-level columns. */
   readonly columns?: readonly string[]
-  /** The caller may open them itself, with `O_NOFOLLOW`, so links in their folders are not left for the engine to check. */
-  readonly opensThem?: boolean
+  /** The caller may open them without the engine, with `O_NOFOLLOW`, so links in their folders are not left for the engine to check. */
+  readonly readsDirectly?: boolean
   readonly signal?: AbortSignal
 }
 

@@ -49,10 +49,19 @@ export interface ScanPlan {
   readonly narrowable?: boolean
   /** Likewise, but only for keys of these columns, and only where one small filtered table gives them. */
   readonly prunedBy?: readonly string[]
-  /** The files that it would open. Scans with one `snapshot` see the same rows, and may be read together. */
-  readonly files?: { readonly snapshot: object; readonly unread: number }
+  readonly files?: ScanFiles
   /** Whatever it holds is released through `execution.defer`. */
   open(execution: Execution): Promise<Relation>
+}
+
+/** What it takes to read several scans of a table together. */
+export interface ScanFiles {
+  /** Scans that have the same one see the same rows. */
+  readonly snapshot: object
+  /** How many files the scan would open. */
+  readonly unread: number
+  /** Called in place of `open`, so that a write still knows what it has read. */
+  noteRead(): void
 }
 
 export interface TableWriter {

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import type { Execution, Relation } from '../core/execution.ts'
-import type { Storage } from '../core/storage.ts'
+import { checkAllReadable, type Storage } from '../core/storage.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { DataFile } from './format.ts'
 
@@ -24,9 +24,7 @@ export async function deletedRowsOf<File extends DataFile>(
   storage: Pick<Storage, 'checkReadable'>,
   find: (files: readonly File[]) => Promise<readonly Positions[]>,
 ): Promise<Map<File, Positions>> {
-  if (storage.checkReadable) {
-    for (const location of files.flatMap((file) => file.locations)) await storage.checkReadable(location)
-  }
+  await checkAllReadable(storage, files, (file) => file.locations)
   const found = new Map<File, Positions>()
   const unknown: File[] = []
   for (const file of files) {

@@ -50,15 +50,16 @@ export class ReadableTable implements StoredTable, Site {
     const files = firstWithRows(matching, givesEveryRow ? limit : undefined, (file) => file.rowCount)
     const unread = this.filesToRead(files, columns, execution).length
     const cached = unread < files.length ? `, ${files.length - unread} cached` : ''
+    const noteRead = (): void => void this.scans.push(predicates)
     return {
       description: `${this.format.name} ${this.name}: ${files.length} ${files.length === 1 ? 'file' : 'files'}${cached}`,
       remaining: predicates,
       estimatedBytes: totalBytes(files),
       estimatedRows: guessedRows(files),
       prunedBy: unread >= FILES_WORTH_PRUNING ? this.definition.partitioning.map(({ column }) => column) : [],
-      files: { snapshot: this.source, unread },
+      files: { snapshot: this.source, unread, noteRead },
       open: (opening) => {
-        this.scans.push(predicates)
+        noteRead()
         return this.read(files, columns, opening)
       },
     }

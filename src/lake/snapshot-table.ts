@@ -1,5 +1,6 @@
 import type { Execution, Relation } from '../core/execution.ts'
 import type { Predicate } from '../core/predicate.ts'
+import { checkAllReadable } from '../core/storage.ts'
 import type { CachedScan } from './cache/data-cache.ts'
 import type { DataFile, Snapshot } from './format.ts'
 import type { Site } from './lake.ts'
@@ -27,10 +28,7 @@ export class SnapshotTable extends ReadableTable {
     columns: readonly string[],
     execution: Execution,
   ): Promise<Relation> {
-    const { storage } = this.lake
-    if (storage.checkReadable) {
-      for (const location of files.flatMap((file) => file.locations)) await storage.checkReadable(location)
-    }
+    await checkAllReadable(this.lake.storage, files, (file) => file.locations)
     return this.lake.dataCache.read(this.#scanOf(files, columns), execution)
   }
 

@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util'
 import type { Execution, Relation } from '../core/execution.ts'
-import { at } from '../core/lists.ts'
+import type { Predicate } from '../core/predicate.ts'
 import type { ScanPlan, ScanRequest, Table } from '../core/table.ts'
 import { isNested, isText } from '../core/types.ts'
 import { selectList } from '../datafiles/file-source.ts'
@@ -44,6 +43,7 @@ export async function readTogether(
 
   const rows = await engine.materialize(await plan.open(execution), { signal: execution.signal })
   execution.defer(() => rows.drop())
+  for (const scan of scans) scan.plan.files?.noteRead()
   return ({ columns }) => {
     const list = columns.map((column) => `shared.${positionName(request.columns.indexOf(column))}`)
     return `SELECT ${selectList(list)} FROM ${rows.name} AS shared`
@@ -51,9 +51,9 @@ export async function readTogether(
 }
 
 function coveringRequest(requests: readonly ScanRequest[]): ScanRequest {
-  const predicates = at(requests, 0).predicates.filter((predicate) =>
-    requests.every((request) => request.predicates.some((other) => isDeepStrictEqual(other, predicate))),
-  )
+  const operands = requests.map(({ predicates }): Predicate => ({ kind: 'and', operands: predicates }))
+  const wantsAll = requests.some(({ predicates }) => predicates.length === 0)
+  const predicates: Predicate[] = wantsAll ? [] : [{ kind: 'or', operands }]
   return { columns: [...new Set(requests.flatMap(({ columns }) => columns))], predicates }
 }
 

@@ -69,7 +69,7 @@ export class AllowedRoots {
    * Like `confine` for many files, at a fraction of the calls. A link in a file's own name may be left, so the file
    * must be opened without following one.
    */
-  confinerOfFolders(): (location: string) => string {
+  folderCheck(): (location: string) => string {
     const direct = new Map(this.#roots.map((root) => [root, true]))
     const isDirect = (folder: string): boolean => {
       const answer = direct.get(folder) ?? (isDirect(path.dirname(folder)) && isRealFolder(folder))

@@ -112,7 +112,7 @@ export class LocalStorage implements Storage {
   }
 
   async localize(files: readonly FileVersion[], options: LocalizeOptions = {}): Promise<LocalFiles> {
-    const paths = options.opensThem
+    const paths = options.readsDirectly
       ? await this.#confineFolders(files)
       : files.map((file) => this.#roots.confineForEngine(file.location))
     return { paths, release: async () => {} }
@@ -123,7 +123,7 @@ export class LocalStorage implements Storage {
   }
 
   async #confineFolders(files: readonly FileVersion[]): Promise<string[]> {
-    const confine = this.#roots.confinerOfFolders()
+    const confine = this.#roots.folderCheck()
     const paths: string[] = []
     for (const { location } of files) {
       await shareEventLoop()

@@ -51,6 +51,14 @@ describe.each(QUICK_MODES)('$name', (mode) => {
     expect(await watched(query)).toEqual({ rows: [[110n]], files: 110 })
   })
 
+  test('scans with unlike filters read only the files that one of them wants', async () => {
+    const counts = [10, 11, 12].map((least) => `SELECT count(id) FROM ${table} WHERE p >= ${least}`)
+    expect(await watched(`SELECT (${counts.join('), (')})`)).toEqual({
+      rows: [[220n, 218n, 216n]],
+      files: 110,
+    })
+  })
+
   test('a scan of an earlier version is not given the rows of a later one', async () => {
     const before = mode.asOf(await latestVersion(sluice, table))
     await sluice.query(`DELETE FROM ${table} WHERE id = 7`)

@@ -2,7 +2,7 @@ import { parquetMetadata, parquetSchema } from 'hyparquet'
 import { LRUCache } from 'lru-cache'
 import pMap from 'p-map'
 import { messageOf, SparkError } from '../../core/errors.ts'
-import type { Storage } from '../../core/storage.ts'
+import { checkAllReadable, type Storage } from '../../core/storage.ts'
 import { FIRST_READ_BYTES, TRAILER_BYTES } from '../../storage/remote/parquet-ranges.ts'
 import { asReadFailure, type DataFile, fileIdentity, unreadableFile } from '../data-file.ts'
 import type { ChunkPlaces } from './chunk-places.ts'
@@ -47,7 +47,7 @@ export async function readFooters(
   storage: Pick<Storage, 'read' | 'checkReadable'>,
   signal: AbortSignal,
 ): Promise<Footer[]> {
-  if (storage.checkReadable) for (const { location } of files) await storage.checkReadable(location)
+  await checkAllReadable(storage, files, ({ location }) => [location])
   const found = files.map((file) => footers.get(fileIdentity(file)))
   const uncached = [...files.entries()].filter(([index]) => !found[index])
   const read = async ([index, file]: [number, DataFile]): Promise<void> => {

@@ -50,7 +50,7 @@ export async function scanParquet<File extends DataFile>(
   const sets = setsToStitch(listed, stitchRequest(scan.columns))
   const local = await storage.localize(scan.files, {
     columns: [...usedNames],
-    opensThem: sets.length > 0,
+    readsDirectly: sets.length > 0,
     signal: execution.signal,
   })
   execution.defer(() => local.release())

@@ -19,6 +19,8 @@ export interface StoredFile extends ListedFile {
   readonly commits: readonly string[]
   /** It holds, or may hold, what an archived commit wrote. */
   readonly isOld: boolean
+  /** For such a file, where the active timeline began when it was listed. */
+  readonly archivedUpTo?: string
   readonly completion: string
   readonly rowCount?: number
 }
@@ -69,7 +71,13 @@ export function archivedFiles(
     if (!isOld) continue
     const partition = index.get(file.partition) ?? copyOf(file.partition, undefined)
     const completion = completions.get(file.instant) ?? file.instant
-    partition.files.set(file.name, { ...file, commits: [], isOld: true, completion })
+    partition.files.set(file.name, {
+      ...file,
+      commits: [],
+      isOld: true,
+      archivedUpTo: timeline.start,
+      completion,
+    })
     index.set(file.partition, partition)
   }
   return index
@@ -123,6 +131,7 @@ function addWritten(partition: PartitionFiles, stat: WriteStat, commit: Commit, 
       modifiedMillis: 0,
       commits: [...(known?.commits ?? []), commit.time],
       isOld: known?.isOld ?? false,
+      archivedUpTo: known?.archivedUpTo,
       completion: commit.completion,
       rowCount: parsed.logVersion === undefined ? Number(stat.numWrites) : undefined,
     })

@@ -29,7 +29,9 @@ export class FileSlice implements DataFile {
   ) {
     const files = base ? [base, ...logs] : logs
     // Only a log file that does not name its writer can be appended to.
-    const appends = logs.flatMap((log) => (log.writer ? [] : log.commits.filter((time) => time <= asOf)))
+    const appends = logs.flatMap((log) =>
+      log.writer ? [] : [log.archivedUpTo ?? '', ...log.commits.filter((time) => time <= asOf)],
+    )
     // Nothing tells when an archived log's blocks were written, so any instant may see other ones.
     const moment = asOf !== LATEST && logs.some((log) => log.isOld) ? [`@${asOf}`] : []
     this.id = groupId(partition, fileId)

@@ -1,7 +1,7 @@
 import type { Sql } from '../../core/expression.ts'
 import { positionName } from '../../sql/emit/engine-types.ts'
 import { FILE_COLUMN, ROW_COLUMN } from '../format.ts'
-import { isAfterSql } from './scan.ts'
+import { isAfterSql } from './merge.ts'
 import { RECORD_KEY } from './schema.ts'
 import type { FileSlice } from './slices.ts'
 import type { HudiSnapshot } from './snapshot.ts'

@@ -82,7 +82,7 @@ export function markColumn<File extends Rows>(
       integerField(NODE.repetition, REPETITION.required),
     ],
     pagesFor: (files) => {
-      const bits = Buffer.alloc(Math.ceil(rowsOf(files) / 8))
+      const bits = Buffer.alloc(markBytes(rowsOf(files)))
       let firstRow = 0
       for (const file of files) {
         for (const position of positionsIn(file) ?? []) {
@@ -95,6 +95,10 @@ export function markColumn<File extends Rows>(
       return pageOfBits(bits, firstRow)
     },
   }
+}
+
+export function markBytes(rowCount: number): number {
+  return Math.ceil(rowCount / 8)
 }
 
 export function rowsOf(files: readonly Rows[]): number {

@@ -1,3 +1,4 @@
+import { messageOf } from '../../../core/errors.ts'
 import type { Execution } from '../../../core/execution.ts'
 import type { Sql } from '../../../core/expression.ts'
 import { at, groupBy } from '../../../core/lists.ts'
@@ -9,7 +10,7 @@ import { type FileSource, ROW_POSITION, readerAlias } from '../../file-source.ts
 import { scratchFile } from '../../scratch-file.ts'
 import type { ChunkPlaces } from '../chunk-places.ts'
 import type { FileLayout, Footer } from '../footer.ts'
-import { type AddedColumn, canBeAdded, markColumn, perFileColumn } from './added-columns.ts'
+import { type AddedColumn, canBeAdded, markBytes, markColumn, perFileColumn } from './added-columns.ts'
 import { type CopiedColumn, topLevelColumns } from './copied-columns.ts'
 import { copiedBytes, type SmallFile, writeStitched } from './stitched-file.ts'
 
@@ -35,6 +36,7 @@ export interface StitchRequest<File> {
 const FEWEST_FILES = 16
 /** Copying more of a file than this takes about as long as the engine's opening of it. */
 const MOST_BYTES_OF_A_FILE = 96 * 1024
+const MOST_ROWS_OF_A_FILE = 50_000
 const MOST_BYTES = 256 * 1024 * 1024
 const FIRST_ROW = '"=first"'
 const IS_DELETED = '"=deleted"'
@@ -52,8 +54,8 @@ export function setsToStitch<File, Item extends { readonly footer: Footer }>(
     if (used.some((index) => at(layout.fields, index).type.kind !== 'leaf')) continue
     const columns = copiedColumns(layout, used)
     const small = alike.filter(({ footer: { chunks, rowCount } }) => {
-      if (!chunks || rowCount === 0) return false
-      const bytes = copiedBytes([{ chunks }], columns)
+      if (!chunks || rowCount === 0 || rowCount > MOST_ROWS_OF_A_FILE) return false
+      const bytes = copiedBytes([{ chunks }], columns) + markBytes(rowCount)
       if (bytes > Math.min(MOST_BYTES_OF_A_FILE, room)) return false
       room -= bytes
       return true
@@ -114,8 +116,9 @@ export async function openStitchedSource<File>(
       added: [...added.values()],
     }
     await writeStitched(path, stitching, execution.signal)
-  } catch {
+  } catch (error) {
     execution.signal.throwIfAborted()
+    execution.log(`Reading small files one by one: ${messageOf(error)}`)
     return undefined
   }
   const aliases = [...used.map(readerAlias), ...added.keys()].join(', ')

@@ -1,9 +1,17 @@
 import thrift from 'thrift'
+import {
+  CONVERTED_TYPE,
+  ENCODING,
+  MAGIC,
+  PAGE_TYPE,
+  REPETITION,
+  UNCOMPRESSED,
+} from '../../../datafiles/parquet/field-ids.ts'
 import { positionName } from '../../../sql/emit/engine-types.ts'
 import type { StagedKind } from './pages.ts'
 
 // The least Parquet that the engine reads: one row group, with one uncompressed page for each column.
-// The numbers are the field ids and enum values of parquet.thrift.
+// The numbers are the field ids of parquet.thrift.
 
 export interface StagedColumn {
   readonly kind: StagedKind
@@ -17,10 +25,8 @@ interface Struct {
   readonly [fieldId: number]: Item | undefined
 }
 
-const MAGIC = Buffer.from('PAR1')
+const MAGIC_BYTES = Buffer.from(MAGIC)
 const PHYSICAL_TYPES: Readonly<Record<StagedKind, number>> = { number: 5, bytes: 6, text: 6 }
-const [PLAIN, RLE] = [0, 3]
-const [DATA_PAGE, UNCOMPRESSED, UTF8, OPTIONAL] = [0, 0, 0, 1]
 
 const { Type } = thrift.Thrift
 
@@ -66,19 +72,24 @@ function sizeOf(pieces: readonly Buffer[]): number {
 
 /** A file's bytes, in pieces. Its columns are named by position. */
 export function parquetFile(columns: readonly StagedColumn[], rowCount: number): Buffer[] {
-  const pieces: Buffer[] = [MAGIC]
+  const pieces: Buffer[] = [MAGIC_BYTES]
   const rows = BigInt(rowCount)
   const schema: Struct[] = [{ 4: 'records', 5: columns.length }]
   const chunks: Struct[] = []
   for (const [index, { kind, body }] of columns.entries()) {
     const [name, type, start] = [positionName(index), PHYSICAL_TYPES[kind], BigInt(sizeOf(pieces))]
-    const dataPage = { 1: rowCount, 2: PLAIN, 3: RLE, 4: RLE }
-    pieces.push(encode({ 1: DATA_PAGE, 2: sizeOf(body), 3: sizeOf(body), 5: dataPage }), ...body)
+    const dataPage = { 1: rowCount, 2: ENCODING.plain, 3: ENCODING.runs, 4: ENCODING.runs }
+    pieces.push(encode({ 1: PAGE_TYPE.data, 2: sizeOf(body), 3: sizeOf(body), 5: dataPage }), ...body)
     const size = BigInt(sizeOf(pieces)) - start
-    schema.push({ 1: type, 3: OPTIONAL, 4: name, 6: kind === 'text' ? UTF8 : undefined })
+    schema.push({
+      1: type,
+      3: REPETITION.optional,
+      4: name,
+      6: kind === 'text' ? CONVERTED_TYPE.text : undefined,
+    })
     const metadata = {
       1: type,
-      2: [PLAIN, RLE],
+      2: [ENCODING.plain, ENCODING.runs],
       3: [name],
       4: UNCOMPRESSED,
       5: rows,
@@ -92,5 +103,5 @@ export function parquetFile(columns: readonly StagedColumn[], rowCount: number):
   const footer = encode({ 1: 1, 2: schema, 3: rows, 4: [rowGroup] })
   const footerLength = Buffer.alloc(4)
   footerLength.writeInt32LE(footer.length)
-  return [...pieces, footer, footerLength, MAGIC]
+  return [...pieces, footer, footerLength, MAGIC_BYTES]
 }
