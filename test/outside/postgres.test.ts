@@ -116,6 +116,12 @@ describe("PostgreSQL's own rules", () => {
     expect(await sluice.rows(query)).toEqual([[1n]])
   })
 
+  test('a constant OR keeps its meaning where another constant cannot be worked out', async () => {
+    await database.run('CREATE TABLE digits AS SELECT generate_series(0, 9) AS id')
+    const query = (from: string) => `SELECT sum(if(id < 0, 1 / 0, id)) FROM ${from} WHERE 1 = 0 OR 1 = 1`
+    expect(await sluice.rows(query('pg.digits'))).toEqual(await sluice.rows(query('range(10)')))
+  })
+
   test('a connection that is lost during the commit leaves the outcome unknown', async () => {
     await database.run(`
       CREATE TABLE doomed (id int);
