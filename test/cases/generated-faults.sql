@@ -136,3 +136,10 @@ SELECT id < 0 AND 1 / id > 2147483647 + 1 FROM range(2);
 SELECT id FROM range(2) WHERE id < 0 AND 1 / id > 2147483647 + 1;
 SELECT max(if(id < 0, 1 / 0, id)) FILTER (WHERE id > 0) AS a FROM range(2);
 SELECT id >= 0 OR (id < 5 AND raise_error('never')) AS a FROM range(2);
+
+-- topic: errors beside a NULL that Spark does not pass on
+SELECT atan2(nullif(0.001, 10L % 0), regexp_count(CAST(NULL AS STRING), '.$'));
+SELECT concat(CAST(NULL AS BINARY), encode(string(1 div id), 'UTF-8')) FROM range(2);
+SELECT array(1)[id] IN (SELECT width_bucket(CAST(NULL AS DOUBLE), id, 5, 0) FROM range(2)) FROM range(2);
+SELECT array(1, 2)[id] IN (SELECT id FROM range(2)) AS found FROM range(2);
+SELECT NULL IN (SELECT 1 % 0 FROM range(2)) FROM range(2);

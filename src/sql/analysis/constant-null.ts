@@ -12,6 +12,11 @@ const EVALUATING = new Set([
   ...['round', 'bround', 'aggregate', 'transform', 'filter', 'exists', 'forall', 'zip_with'],
 ])
 
+const PASSING_NULL = new Set([
+  ...['cast', '+', '-', '*', ...DIVISIONS, '&', '|', '^', 'pow', 'power', 'atan2'],
+  ...['=', '<', '<=', '>', '>='],
+])
+
 /** Under these, Spark leaves a failing constant to fail only when a row reaches it. */
 export const CONDITIONALS = new Set(['when', 'coalesce', 'nanvl', 'nullif', 'assert_true'])
 /** Spark takes these, and any call with a lambda, for no constants, whatever their arguments. */
@@ -75,7 +80,11 @@ function placesEvaluatedFirst(call: Call): number[] {
 function hidesNull(argument: Expression): boolean {
   if (argument.kind !== 'call' || !argument.nullable || CONDITIONALS.has(argument.name)) return false
   if (!EVALUATING.has(argument.name)) return argument.args.some(hidesNull)
-  return !isFoldable(argument) && argument.args.some(isWrittenNull)
+  return !isFoldable(argument) && argument.args.some(holdsNullLiteral)
+}
+
+function holdsNullLiteral(argument: Expression): boolean {
+  return argument.nullable && findExpression(argument, isNullLiteral) !== undefined
 }
 
 /** A constant that Spark must work out, and may fail on. */
@@ -85,17 +94,13 @@ export function isComputedConstant(expression: Expression): boolean {
   return expression.kind === 'call' && isFoldable(expression) && !findExpression(expression, waitsForRows)
 }
 
-/** Whether a NULL reaches the top of the expression with no constant being worked out. */
+/**
+ * Whether a NULL is sure to reach the top of the expression with no constant being worked out. Many functions pass
+ * it on too, but others only seem to, and an error is better than an answer that Spark does not give.
+ */
 export function isWrittenNull(expression: Expression): boolean {
   if (expression.kind !== 'call') return isNullLiteral(expression)
-  const { name, args, nullable } = expression
-  return (
-    nullable &&
-    !CONDITIONALS.has(name) &&
-    !CHOOSING.has(name) &&
-    !EVALUATING.has(name) &&
-    args.some(isWrittenNull)
-  )
+  return PASSING_NULL.has(expression.name) && expression.args.some(isWrittenNull)
 }
 
 function holdsPossibleNull(argument: Expression): boolean {

@@ -13,6 +13,7 @@ import { BOOLEAN } from '../../core/types.ts'
 import { isOrderable, quotedType } from '../functions/arguments.ts'
 import { coerce, widerType } from '../functions/coercion.ts'
 import { labelled, labelOf } from '../functions/labels.ts'
+import { afterEvaluating, mayFail } from '../functions/operators/short-circuit.ts'
 import type { InSubqueryNode, SubqueryNode } from '../syntax/tree.ts'
 import { computed } from './columns.ts'
 import { isConstantNull } from './constant-null.ts'
@@ -72,7 +73,12 @@ export function analyzeSubquery(
       if (seeksNull && !context.analysis.settings.ansi) return labelled(literal(null, BOOLEAN), labelOf(test))
       // Spark runs IN and NOT IN as joins, in which an unknown outcome makes either one false.
       const plain = place.filters ? isSingle || correlated.size === 0 : seeksNull
-      return { ...test, correlated: correlated.size > 0, whenUnknown: plain ? undefined : place.negated }
+      const result = {
+        ...test,
+        correlated: correlated.size > 0,
+        whenUnknown: plain ? undefined : place.negated,
+      }
+      return place.filters ? result : test.values.filter(mayFail).reduce(afterEvaluating, result)
     }
   }
 }

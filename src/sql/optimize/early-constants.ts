@@ -1,6 +1,6 @@
 import { childrenOf, type Expression, isFoldable } from '../../core/expression.ts'
 import type { Plan } from '../../core/plan.ts'
-import { expressionsOf, forEachPlan } from '../../core/plan-walk.ts'
+import { expressionsOf, forEachPlan, subqueriesOf } from '../../core/plan-walk.ts'
 import { CONDITIONALS, isComputedConstant, isWrittenNull } from '../analysis/constant-null.ts'
 
 /**
@@ -20,6 +20,9 @@ export function earlyConstants(plan: Plan): Expression[] {
   }
   forEachPlan(plan, (node) => {
     for (const root of expressionsOf(node)) if (!isFoldable(root)) visit(root)
+    // A query's own constant columns fail as it runs, but DuckDB may never run a subquery.
+    for (const root of subqueriesOf(node).flatMap(expressionsOf))
+      if (isComputedConstant(root)) found.add(root)
   })
   return [...found]
 }

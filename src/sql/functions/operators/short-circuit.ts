@@ -174,6 +174,18 @@ export function onlyWhere(filter: Expression, value: Expression): Expression {
   return asGuard({ ...guarded, label: value.label })
 }
 
+/** The result, once `value` has been evaluated. DuckDB skips a value that it can see to make no difference. */
+export function afterEvaluating(result: Expression, value: Expression): Expression {
+  const both = translated({
+    name: 'when',
+    args: [value, result],
+    type: result.type,
+    nullable: result.nullable,
+    sql: (first, second) => `CASE WHEN ${first} IS NULL THEN ${second} ELSE ${second} END`,
+  })
+  return asGuard({ ...both, label: result.label })
+}
+
 function isJoinCondition(operand: Expression): boolean {
   return (
     operand.kind === 'call' && operand.name === '=' && operand.args.every((side) => side.kind !== 'literal')
