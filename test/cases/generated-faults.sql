@@ -143,3 +143,17 @@ SELECT concat(CAST(NULL AS BINARY), encode(string(1 div id), 'UTF-8')) FROM rang
 SELECT array(1)[id] IN (SELECT width_bucket(CAST(NULL AS DOUBLE), id, 5, 0) FROM range(2)) FROM range(2);
 SELECT array(1, 2)[id] IN (SELECT id FROM range(2)) AS found FROM range(2);
 SELECT NULL IN (SELECT 1 % 0 FROM range(2)) FROM range(2);
+SELECT months_between(DATE '2020-01-01', trunc(date_add(DATE '2020-01-01', int(id)), 'HOUR')) / (9223372036854775807 + id) FROM range(2);
+
+-- topic: a NULL that Spark's optimizer does not see is no constant
+SET spark.sql.ansi.enabled=false;
+SELECT id FROM range(1) WHERE aggregate(CAST(NULL AS ARRAY<INT>), 0, (a, x) -> a + x) NOT IN (SELECT id FROM range(3) WHERE id > 7);
+SELECT id FROM range(1) WHERE array_sort(CAST(NULL AS ARRAY<INT>))[0] NOT IN (SELECT id FROM range(3) WHERE id > 7);
+SELECT id FROM range(1) WHERE array_compact(CAST(NULL AS ARRAY<INT>))[0] NOT IN (SELECT id FROM range(3) WHERE id > 7);
+SELECT id FROM range(1) WHERE map_filter(CAST(NULL AS MAP<INT, INT>), (k, v) -> true)[0] NOT IN (SELECT id FROM range(3) WHERE id > 7);
+SELECT id FROM range(1) WHERE year(trunc(date_add(DATE '2020-01-01', int(id)), 'HOUR')) NOT IN (SELECT id FROM range(3) WHERE id > 7);
+
+-- topic: mode counts the two zeros apart
+SELECT string(mode(f)) AS a, string(mode() WITHIN GROUP (ORDER BY f DESC)) AS b FROM VALUES (float('-0.0')) AS v(f);
+SELECT mode(d) AS a FROM VALUES (double('-0.0')), (0D), (0.1D), (0.1D), (0D), (double('-0.0')), (0.1D) AS v(d);
+SELECT string(mode(f)) AS a, mode(g) AS b FROM VALUES (float('nan'), 0.1F), (-float('nan'), 1e-45F), (1F, 1e-45F) AS v(f, g);

@@ -1,5 +1,6 @@
 import { type Call, type Expression, findExpression, isFoldable, literal } from '../../core/expression.ts'
 import { at } from '../../core/lists.ts'
+import { PLACEHOLDER_MARK } from '../emit/template.ts'
 import type { Binder } from '../functions/definition.ts'
 import { DIVISIONS, mayFail } from '../functions/operators/short-circuit.ts'
 
@@ -17,10 +18,13 @@ const PASSING_NULL = new Set([
   ...['=', '<', '<=', '>', '>='],
 ])
 
+const LOOK_UPS = new Set(['getarrayitem', 'getmapvalue', 'getstructfield'])
+const CONSTRUCTORS = new Set(['array', 'map', 'named_struct'])
+
 /** Under these, Spark leaves a failing constant to fail only when a row reaches it. */
 export const CONDITIONALS = new Set(['when', 'coalesce', 'nanvl', 'nullif', 'assert_true'])
 /** Spark takes these, and any call with a lambda, for no constants, whatever their arguments. */
-const NEVER_CONSTANT = new Set(['raise_error', 'not_null'])
+const NEVER_CONSTANT = new Set(['raise_error', 'not_null', 'array_sort', 'array_compact'])
 
 /** Whether Spark's optimizer sees that the expression is NULL in every row. */
 export function isConstantNull(expression: Expression, binder: Binder): boolean {
@@ -31,12 +35,41 @@ export function isConstantNull(expression: Expression, binder: Binder): boolean 
 function withNullsFolded(expression: Expression, binder: Binder): Expression {
   if (expression.kind !== 'call' || !expression.nullable) return expression
   const nothing = literal(null, expression.type)
-  if (isFoldable(expression)) return binder.constant(expression) === null ? nothing : expression
+  if (isComputedConstant(expression)) return binder.constant(expression) === null ? nothing : expression
   const { name } = expression
   const args = expression.args.map((argument) => withNullsFolded(argument, binder))
-  if (foldsToNull(name, args)) return nothing
+  if (!waitsForRows(expression) && foldsToNull(name, args)) return nothing
   const folded = { ...expression, args }
-  return isFoldable(folded) ? withNullsFolded(folded, binder) : folded
+  return isComputedConstant(folded) ? withNullsFolded(folded, binder) : folded
+}
+
+/** Whether Spark's optimizer may find it NULL in every row, by more rules than `isConstantNull` knows. */
+export function mayBeConstantNull(expression: Expression, binder: Binder): boolean {
+  if (expression.kind !== 'call' || !expression.nullable) return isNullLiteral(expression)
+  if (isComputedConstant(expression)) return binder.constant(expression) === null
+  const { name, args } = expression
+  const mayBeNull = (part: Expression): boolean => mayBeConstantNull(part, binder)
+  if (waitsForRows(expression)) return false
+  if (name === 'coalesce') return args.every(mayBeNull)
+  if (EVALUATING.has(name) || name === 'greatest' || name === 'least') {
+    const varying = args.filter((argument) => !isFoldable(argument))
+    return varying.length > 0 && varying.every(mayBeNull)
+  }
+  if (name !== 'when') return looksIntoConstructor(expression) || args.some(mayBeNull)
+  const isTest = (index: number): boolean => index % 2 === 0 && index < args.length - 1
+  const tests = args.filter((_, index) => isTest(index))
+  const results = args.filter((_, index) => !isTest(index))
+  const isDecided = tests.some((test) => mayBeNull(test) || hasConstantPart(test))
+  return isDecided || results.every(mayBeNull)
+}
+
+function looksIntoConstructor({ name, args: [collection] }: Call): boolean {
+  return LOOK_UPS.has(name) && collection?.kind === 'call' && CONSTRUCTORS.has(collection.name)
+}
+
+function hasConstantPart(test: Expression): boolean {
+  if (isFoldable(test)) return true
+  return test.kind === 'call' && ['and', 'or', 'not'].includes(test.name) && test.args.some(hasConstantPart)
 }
 
 function foldsToNull(name: string, args: readonly Expression[]): boolean {
@@ -65,7 +98,7 @@ function placesBeforeNull(args: readonly Expression[]): number[] {
 /** Spark evaluates a divisor first. It works a constant out beforehand, unless a written NULL removes the call. */
 function placesEvaluatedFirst(call: Call): number[] {
   const { name, args } = call
-  if (DIVISIONS.has(name) && args.slice(1).some(mayFail)) return [1]
+  if (DIVISIONS.has(name) && (args.slice(1).some(mayFail) || args.slice(0, 1).some(hidesNull))) return [1]
   if (CONDITIONALS.has(name) || CHOOSING.has(name) || args.length < 2) return []
   const places = [...args.keys()]
   const lastHidden = args.findLastIndex(hidesNull)
@@ -80,17 +113,22 @@ function placesEvaluatedFirst(call: Call): number[] {
 function hidesNull(argument: Expression): boolean {
   if (argument.kind !== 'call' || !argument.nullable || CONDITIONALS.has(argument.name)) return false
   if (!EVALUATING.has(argument.name)) return argument.args.some(hidesNull)
-  return !isFoldable(argument) && argument.args.some(holdsNullLiteral)
+  const ignoresArguments = !argument.template.includes(PLACEHOLDER_MARK)
+  return !isFoldable(argument) && (ignoresArguments || argument.args.some(holdsNullLiteral))
 }
 
 function holdsNullLiteral(argument: Expression): boolean {
   return argument.nullable && findExpression(argument, isNullLiteral) !== undefined
 }
 
+function waitsForRows(part: Expression): boolean {
+  return (
+    part.kind === 'call' && (NEVER_CONSTANT.has(part.name) || part.args.some(({ kind }) => kind === 'lambda'))
+  )
+}
+
 /** A constant that Spark must work out, and may fail on. */
 export function isComputedConstant(expression: Expression): boolean {
-  const waitsForRows = (part: Expression): boolean =>
-    part.kind === 'lambda' || (part.kind === 'call' && NEVER_CONSTANT.has(part.name))
   return expression.kind === 'call' && isFoldable(expression) && !findExpression(expression, waitsForRows)
 }
 

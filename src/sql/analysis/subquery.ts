@@ -1,22 +1,25 @@
-import { SparkError } from '../../core/errors.ts'
+import { NOT_SUPPORTED, SparkError } from '../../core/errors.ts'
 import {
   type ColumnId,
   type Expression,
   findExpression,
   literal,
+  type Sql,
   type Subquery,
 } from '../../core/expression.ts'
 import { at } from '../../core/lists.ts'
 import { type Plan, project, referenceTo } from '../../core/plan.ts'
 import { expressionsOf, forEachExpression, forEachPlan } from '../../core/plan-walk.ts'
 import { BOOLEAN } from '../../core/types.ts'
+import { failSql } from '../emit/template.ts'
 import { isOrderable, quotedType } from '../functions/arguments.ts'
 import { coerce, widerType } from '../functions/coercion.ts'
+import { type Binder, translated } from '../functions/definition.ts'
 import { labelled, labelOf } from '../functions/labels.ts'
 import { afterEvaluating, mayFail } from '../functions/operators/short-circuit.ts'
 import type { InSubqueryNode, SubqueryNode } from '../syntax/tree.ts'
 import { computed } from './columns.ts'
-import { isConstantNull } from './constant-null.ts'
+import { isConstantNull, mayBeConstantNull } from './constant-null.ts'
 import type { ExpressionContext } from './context.ts'
 import { typeMismatch } from './errors.ts'
 import { analyzeExpression } from './expression.ts'
@@ -67,20 +70,35 @@ export function analyzeSubquery(
       return scalarSubquery(plan, `scalarsubquery(${references})`)
     case 'inSubquery': {
       const test = inSubquery(node, plan, `listquery(${references})`, context)
-      const isSingle = test.values.length === 1
-      const seeksNull = isSingle && isConstantNull(at(test.values, 0), context.analysis)
-      // With ANSI off, Spark's optimizer gives NULL for that even if the subquery has no rows.
-      if (seeksNull && !context.analysis.settings.ansi) return labelled(literal(null, BOOLEAN), labelOf(test))
-      // Spark runs IN and NOT IN as joins, in which an unknown outcome makes either one false.
-      const plain = place.filters ? isSingle || correlated.size === 0 : seeksNull
-      const result = {
-        ...test,
-        correlated: correlated.size > 0,
-        whenUnknown: plain ? undefined : place.negated,
-      }
-      return place.filters ? result : test.values.filter(mayFail).reduce(afterEvaluating, result)
+      return withSparksNulls({ ...test, correlated: correlated.size > 0 }, place, context.analysis)
     }
   }
+}
+
+/** What `IN` gives for NULL depends on where it stands, and on whether Spark's optimizer sees the NULL coming. */
+function withSparksNulls(test: Subquery, place: LogicalPlace, binder: Binder): Expression {
+  const { values } = test
+  const { ansi } = binder.settings
+  const sought = values.length === 1 ? at(values, 0) : undefined
+  const seeksNull = sought !== undefined && isConstantNull(sought, binder)
+  // With ANSI off, Spark's optimizer gives NULL for that even if the subquery has no rows.
+  if (seeksNull && !ansi) return labelled(literal(null, BOOLEAN), labelOf(test))
+  // Spark runs IN and NOT IN as joins, in which an unknown outcome makes either one false.
+  const plain = place.filters ? sought !== undefined || !test.correlated : seeksNull
+  const result = { ...test, whenUnknown: plain ? undefined : place.negated }
+  const foldingShows = !place.filters || (place.negated && !ansi)
+  if (sought && foldingShows && !seeksNull && mayBeConstantNull(sought, binder)) {
+    return afterEvaluating(result, refusingNull(sought))
+  }
+  return place.filters ? result : values.filter(mayFail).reduce(afterEvaluating, result)
+}
+
+function refusingNull(value: Expression): Expression {
+  const reason =
+    'A NULL that constants may decide, on the left of IN with a subquery, is not supported by Sluice.'
+  const sql = (given: Sql): Sql =>
+    `CASE WHEN ${given} IS NULL THEN ${failSql(BOOLEAN, NOT_SUPPORTED, reason)} END`
+  return translated({ name: 'not_null', args: [value], type: BOOLEAN, nullable: true, sql })
 }
 
 /** Spark's name for a subquery lists each mention of an outer column, from the top of its plan down. */

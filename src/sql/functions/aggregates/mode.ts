@@ -1,8 +1,9 @@
 import { type Expression, isFoldable, type SortKey } from '../../../core/expression.ts'
 import { at } from '../../../core/lists.ts'
-import { BOOLEAN, isIntegral } from '../../../core/types.ts'
+import { BOOLEAN, isFloating, isIntegral, STRING } from '../../../core/types.ts'
+import { castSql } from '../../emit/engine-types.ts'
 import { constantArgument, ensureOrderable } from '../arguments.ts'
-import type { FunctionCall, FunctionDefinition } from '../definition.ts'
+import { type FunctionCall, type FunctionDefinition, translated } from '../definition.ts'
 import { orderKey } from '../ordering.ts'
 import { aggregateFunction } from './building.ts'
 import { integerMode } from './mode-ties.ts'
@@ -25,13 +26,24 @@ function bindMode(call: FunctionCall): Expression {
   // Of equally frequent values, DuckDB gives the one that it saw first. It takes a constant key for a percentile.
   const inputOrder =
     ordering && !isFoldable(value) ? [{ ...ordering, expression: orderKey(value) }] : undefined
-  return call.aggregate({
-    engineFunction: 'mode',
+  const modeOf = (counted: Expression): Expression =>
+    call.aggregate({
+      engineFunction: 'mode',
+      args: [counted],
+      type: counted.type,
+      nullable: true,
+      inputOrder,
+    })
+  if (!isFloating(value.type)) return modeOf(value)
+  // Spark counts 0.0 and -0.0 apart. DuckDB does so only by their text, which gives each number back exactly.
+  const text = translated({
+    name: 'exact_text',
     args: [value],
-    type: value.type,
-    nullable: true,
-    inputOrder,
+    type: STRING,
+    sql: (number) => `CASE WHEN isnan(${number}) THEN 'nan' ELSE ${castSql(number, STRING)} END`,
   })
+  const { type } = value
+  return translated({ name: 'mode', args: [modeOf(text)], type, sql: (found) => castSql(found, type) })
 }
 
 function modeLabel(args: readonly string[], call: FunctionCall): string {

@@ -30,10 +30,15 @@ function sortSql(items: Sql, element: DataType, direction: Direction, nulls: 'FI
   })
 }
 
-function sorted(array: ArrayExpression, direction: Direction, nulls: 'FIRST' | 'LAST'): Expression {
+function sorted(
+  array: ArrayExpression,
+  direction: Direction,
+  nulls: 'FIRST' | 'LAST',
+  name = 'sort_array',
+): Expression {
   const { type } = array
   return translated({
-    name: 'sort_array',
+    name,
     args: [array],
     type,
     sql: (list) => sortSql(list, type.element, direction, nulls),
@@ -122,7 +127,7 @@ export const sortingFunctions: readonly FunctionDefinition[] = [
     arity: [1, 2],
     label: labelWithDefaults(1, [DEFAULT_COMPARATOR]),
     bind: (call) =>
-      call.args.length > 1 ? sortByComparator(call) : sorted(orderableArray(call), 'ASC', 'LAST'),
+      call.args.length > 1 ? sortByComparator(call) : sorted(orderableArray(call), 'ASC', 'LAST', call.name),
   },
   {
     names: ['array_min', 'array_max'],

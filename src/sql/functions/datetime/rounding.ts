@@ -1,5 +1,6 @@
-import { type Expression, literal, type Sql } from '../../../core/expression.ts'
+import type { Expression, Sql } from '../../../core/expression.ts'
 import { DATE, STRING, TIMESTAMP } from '../../../core/types.ts'
+import { literalSql } from '../../emit/literals.ts'
 import { failSql, withValue } from '../../emit/template.ts'
 import { argument, plain } from '../arguments.ts'
 import { type Binder, type FunctionDefinition, translated } from '../definition.ts'
@@ -46,7 +47,9 @@ function truncated(
     return translated({ ...shared, args: [value, unit], sql })
   }
   const engineUnit = typeof known === 'string' ? units[known.toUpperCase()] : undefined
-  if (engineUnit === undefined) return literal(null, value.type)
+  // No literal, since Spark's optimizer does not see that this is NULL.
+  if (engineUnit === undefined)
+    return translated({ ...shared, args: [value], sql: () => literalSql(null, value.type) })
   return translated({ ...shared, args: [value], sql: (time) => truncate(time, engineUnit) })
 }
 
