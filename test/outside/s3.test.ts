@@ -57,6 +57,18 @@ test('LIMIT fetches no more files than it needs', async () => {
   expect(store.proxy.exchanges.filter(({ url }) => url.includes('.parquet'))).toHaveLength(2)
 })
 
+test('many small files are read from the parts of them that were fetched', async () => {
+  const writer = await start()
+  const rows = 'SELECT id, sha2(string(id), 512) AS wide, id % 7 AS few, id % 20 AS p FROM range(40000)'
+  await writer.query(`CREATE TABLE t USING delta PARTITIONED BY (p) AS ${rows}`)
+  const sluice = await start({ warehouse: writer.warehouse })
+  for (const sums of ['sum(id * p)', 'sum(few * id)']) {
+    expect(await sluice.rows(`SELECT ${sums} FROM t`)).toEqual(
+      await sluice.rows(`SELECT ${sums} FROM (${rows})`),
+    )
+  }
+})
+
 test('access rules hold for every spelling of a URL, also once the file is cached', async () => {
   const access = [
     { users: ['root'], administer: ['*'] },
