@@ -94,7 +94,7 @@ export async function openFileSource<File>(
 }
 
 /** Structs, since a plain string would be taken for a glob. The engine parses JSON far sooner than SQL. */
-function fileListSql(paths: readonly string[]): Sql {
+export function fileListSql(paths: readonly string[]): Sql {
   if (paths.length <= MOST_INLINE_FILES) {
     return `[${paths.map((path) => `{filename: ${stringSql(path)}}`).join(', ')}]`
   }

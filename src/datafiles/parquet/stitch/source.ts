@@ -4,9 +4,8 @@ import type { Sql } from '../../../core/expression.ts'
 import { at, groupBy } from '../../../core/lists.ts'
 import { BIGINT } from '../../../core/types.ts'
 import type { Engine } from '../../../engine/engine.ts'
-import { stringSql } from '../../../sql/emit/literals.ts'
 import type { PerFileColumn } from '../../data-file.ts'
-import { type FileSource, ROW_POSITION, readerAlias } from '../../file-source.ts'
+import { type FileSource, fileListSql, ROW_POSITION, readerAlias } from '../../file-source.ts'
 import { scratchFile } from '../../scratch-file.ts'
 import type { ChunkPlaces } from '../chunk-places.ts'
 import type { FileLayout, Footer } from '../footer.ts'
@@ -122,7 +121,7 @@ export async function openStitchedSource<File>(
     return undefined
   }
   const aliases = [...used.map(readerAlias), ...added.keys()].join(', ')
-  const files = `read_parquet([{filename: ${stringSql(path)}}], hive_partitioning = false) AS files(${aliases})`
+  const files = `read_parquet(${fileListSql([path])}, hive_partitioning = false) AS files(${aliases})`
   return {
     from: marks ? `${files} WHERE NOT files.${IS_DELETED}` : files,
     position: `(${ROW_POSITION} - files.${FIRST_ROW})`,

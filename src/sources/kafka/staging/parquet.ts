@@ -7,6 +7,7 @@ import {
   REPETITION,
   UNCOMPRESSED,
 } from '../../../datafiles/parquet/field-ids.ts'
+import { withTrailer } from '../../../datafiles/parquet/local-footer.ts'
 import { positionName } from '../../../sql/emit/engine-types.ts'
 import type { StagedKind } from './pages.ts'
 
@@ -25,7 +26,6 @@ interface Struct {
   readonly [fieldId: number]: Item | undefined
 }
 
-const MAGIC_BYTES = Buffer.from(MAGIC)
 const PHYSICAL_TYPES: Readonly<Record<StagedKind, number>> = { number: 5, bytes: 6, text: 6 }
 
 const { Type } = thrift.Thrift
@@ -72,7 +72,7 @@ function sizeOf(pieces: readonly Buffer[]): number {
 
 /** A file's bytes, in pieces. Its columns are named by position. */
 export function parquetFile(columns: readonly StagedColumn[], rowCount: number): Buffer[] {
-  const pieces: Buffer[] = [MAGIC_BYTES]
+  const pieces: Buffer[] = [Buffer.from(MAGIC)]
   const rows = BigInt(rowCount)
   const schema: Struct[] = [{ 4: 'records', 5: columns.length }]
   const chunks: Struct[] = []
@@ -101,7 +101,5 @@ export function parquetFile(columns: readonly StagedColumn[], rowCount: number):
   }
   const rowGroup = { 1: chunks, 2: BigInt(sizeOf(pieces)), 3: rows }
   const footer = encode({ 1: 1, 2: schema, 3: rows, 4: [rowGroup] })
-  const footerLength = Buffer.alloc(4)
-  footerLength.writeInt32LE(footer.length)
-  return [...pieces, footer, footerLength, MAGIC_BYTES]
+  return [...pieces, withTrailer(footer)]
 }

@@ -95,14 +95,11 @@ function inputListSql(inputs: readonly Input[]): Sql {
 
 function hashSql(hasher: Hasher, inputs: readonly Input[]): Sql {
   if (inputs.length <= MOST_NESTED_STEPS && inputs.every(isSingle)) {
-    const nested = (stepOf: (kind: Step) => Step | 'signedBytes', seed: Sql): Sql =>
-      inputs.reduce(
-        (soFar, { kind, sql }) =>
-          withValue(soFar, (hash) => `coalesce(${hasher[stepOf(kind)](sql, hash)}, ${hash})`),
-        seed,
-      )
-    if (inputs.some(({ kind }) => kind !== 'bytes')) return hasher.signed(nested((kind) => kind, FIRST_SEED))
-    return nested(() => 'signedBytes', castSql(String(SEED), hasher.type))
+    const onlyBytes = inputs.every(({ kind }) => kind === 'bytes')
+    const next = (soFar: Sql, { kind, sql }: Input<Step>): Sql =>
+      withValue(soFar, (hash) => `coalesce(${hasher[onlyBytes ? 'signedBytes' : kind](sql, hash)}, ${hash})`)
+    if (onlyBytes) return inputs.reduce(next, castSql(String(SEED), hasher.type))
+    return hasher.signed(inputs.reduce(next, FIRST_SEED))
   }
   const next = lambdaSql((hash, box) => {
     const branches = (Object.keys(STEPS) as Step[]).map((step) => {
