@@ -5,6 +5,7 @@ import { type ColumnStatistics, statisticsOfValue } from '../../datafiles/prunin
 import type { DataFile } from '../format.ts'
 import { indexDeletes } from './delete-index.ts'
 import { decoding } from './errors.ts'
+import { knownStatistics, locationOf } from './known-files.ts'
 import {
   CONTENT,
   type ContentFile,
@@ -20,10 +21,6 @@ import type { PartitionTest } from './partition-spec.ts'
 import type { TableLayout } from './table-layout.ts'
 import { sparkType } from './types.ts'
 
-/** By field id and type. They outlive a snapshot, as its manifests do. */
-const decodedStatistics = new WeakMap<Entry, Map<string, ColumnStatistics>>()
-const resolvedLocations = new WeakMap<Entry, string>()
-
 /** A data file, with the deletes that apply to it in one snapshot. */
 export class IcebergFile implements DataFile {
   readonly id: string
@@ -33,8 +30,7 @@ export class IcebergFile implements DataFile {
     readonly deletes: readonly Entry[],
     private readonly layout: TableLayout,
   ) {
-    this.id = resolvedLocations.get(entry) ?? layout.paths.locationOf(entry.path)
-    resolvedLocations.set(entry, this.id)
+    this.id = locationOf(entry, layout)
   }
 
   get revision(): string {
@@ -42,7 +38,7 @@ export class IcebergFile implements DataFile {
   }
 
   get locations(): string[] {
-    return [this.id, ...this.deletes.map(({ path }) => this.layout.paths.locationOf(path))]
+    return [this.id, ...this.deletes.map((entry) => locationOf(entry, this.layout))]
   }
 
   get bytes(): number {
@@ -75,14 +71,14 @@ export class IcebergFile implements DataFile {
     const index = layout.spec(entry.specId).identityIndex(field.id)
     if (index >= 0) return statisticsOfValue(entry.partition[index] ?? null)
     if (field.type === 'uuid') return undefined
-    const known = decodedStatistics.get(entry) ?? new Map<string, ColumnStatistics>()
+    const known = knownStatistics(entry, layout)
     const key = `${field.id} ${field.type}`
     const statistics =
       known.get(key) ??
       decoding(`the bounds recorded for ${this.id}`, () =>
         columnStatistics(entry, field.id, sparkType(field.type)),
       )
-    decodedStatistics.set(entry, known.set(key, statistics))
+    known.set(key, statistics)
     return statistics
   }
 }
@@ -92,41 +88,70 @@ export function partitionOf(file: ContentFile, layout: TableLayout): string {
   return layout.defaultSpec.isUnpartitioned ? '' : file.partitionKey
 }
 
-/** The data files of the partitions that may match. Manifests that hold no such partition are not opened. */
-export async function selectFiles(
-  manifests: readonly ManifestFile[],
-  predicates: readonly Predicate[],
-  layout: TableLayout,
-  reader: ManifestReader,
-  signal: AbortSignal,
-): Promise<IcebergFile[]> {
-  const tests = new Map<number, PartitionTest>()
-  const testOf = (specId: number): PartitionTest => {
-    const test = tests.get(specId) ?? layout.spec(specId).test(predicates, (name) => layout.column(name)?.id)
-    tests.set(specId, test)
-    return test
-  }
-  const mayHoldMatch = ({ partition_spec_id: specId, partitions }: ManifestFile): boolean =>
-    testOf(specId)((index) => {
-      const [summary, type] = [partitions?.[index], layout.spec(specId).fields[index]?.type]
-      return summary && type && summaryStatistics(summary, type)
-    })
-  const mayMatch = ({ specId, partition }: Entry): boolean =>
-    testOf(specId)((index) => statisticsOfValue(partition[index] ?? null))
+/** Finds the data files of one snapshot. */
+export class FileIndex {
+  /** Each scan asks again, and matching the deletes to a file is most of the work. */
+  readonly #files = new WeakMap<Entry, IcebergFile>()
 
-  const opened = await reader.readAll(manifests.filter(hasLiveFiles).filter(mayHoldMatch), layout, signal)
-  const entries = opened.flatMap(({ partitions }) =>
-    partitions.filter((group) => mayMatch(at(group, 0))).flat(),
-  )
-  const deletesOf = indexDeletes(
-    entries.filter(({ content }) => content !== CONTENT.data),
-    layout,
-  )
-  // Manifests are listed newest first. Without ORDER BY, people expect rows in the order they came.
-  const data = entries.filter(({ content }) => content === CONTENT.data)
-  data.sort((left, right) => Number(left.sequence - right.sequence))
-  checkListedOnce(data)
-  return data.map((entry) => new IcebergFile(entry, deletesOf(entry), layout))
+  constructor(
+    private readonly layout: TableLayout,
+    private readonly reader: ManifestReader,
+  ) {}
+
+  /** Those of the partitions that may match. */
+  async select(
+    manifests: readonly ManifestFile[],
+    predicates: readonly Predicate[],
+    signal: AbortSignal,
+  ): Promise<IcebergFile[]> {
+    const entries = await this.#entries(manifests, predicates, signal)
+    // Manifests are listed newest first. Without ORDER BY, people expect rows in the order they came.
+    const data = entries.filter(({ content }) => content === CONTENT.data)
+    data.sort(
+      (left, right) => Number(left.sequence > right.sequence) - Number(left.sequence < right.sequence),
+    )
+    checkListedOnce(data)
+    const unmatched = data.filter((entry) => !this.#files.has(entry))
+    if (unmatched.length > 0) {
+      const deletes = entries.filter(({ content }) => content !== CONTENT.data)
+      const deletesOf = indexDeletes(deletes, this.layout)
+      for (const entry of unmatched)
+        this.#files.set(entry, new IcebergFile(entry, deletesOf(entry), this.layout))
+    }
+    return data.map((entry) => this.#files.get(entry) as IcebergFile)
+  }
+
+  /** Manifests that hold no partition that may match are not opened. */
+  async #entries(
+    manifests: readonly ManifestFile[],
+    predicates: readonly Predicate[],
+    signal: AbortSignal,
+  ): Promise<Entry[]> {
+    const { layout, reader } = this
+    const tests = new Map<number, PartitionTest>()
+    const testOf = (specId: number): PartitionTest => {
+      const test =
+        tests.get(specId) ?? layout.spec(specId).test(predicates, (name) => layout.column(name)?.id)
+      tests.set(specId, test)
+      return test
+    }
+    const mayHoldMatch = ({ partition_spec_id: specId, partitions }: ManifestFile): boolean =>
+      testOf(specId)((index) => {
+        const [summary, type] = [partitions?.[index], layout.spec(specId).fields[index]?.type]
+        return summary && type && summaryStatistics(summary, type)
+      })
+    const mayMatch = ({ specId, partition }: Entry): boolean =>
+      testOf(specId)((index) => statisticsOfValue(partition[index] ?? null))
+
+    const opened = await reader.readAll(manifests.filter(hasLiveFiles).filter(mayHoldMatch), layout, signal)
+    const entries: Entry[] = []
+    for (const { partitions } of opened) {
+      for (const group of partitions) {
+        if (mayMatch(at(group, 0))) for (const entry of group) entries.push(entry)
+      }
+    }
+    return entries
+  }
 }
 
 function checkListedOnce(entries: readonly Entry[]): void {

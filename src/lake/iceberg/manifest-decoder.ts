@@ -77,6 +77,18 @@ export function decodeManifest(
   const { schemaText, blocks } = openAvroFile(bytes)
   const { whole, brief, skipMetrics } = typesFor(schemaText)
   const entries: Entry[] = []
+  // A filter asks for one file's metrics once for each of its columns.
+  let latest: { bytes: Buffer; start: number; metrics: Metrics } | undefined
+  const metricsAt = (bytes: Buffer, start: number): Metrics => {
+    if (latest?.bytes !== bytes || latest.start !== start) {
+      latest = {
+        bytes,
+        start,
+        metrics: decodeAt<{ data_file: Metrics }>(whole, bytes, start).value.data_file,
+      }
+    }
+    return latest.metrics
+  }
   let nextRowId = manifest.first_row_id ?? undefined
   for (const block of blocks) {
     let offset = 0
@@ -85,8 +97,7 @@ export function decodeManifest(
       const decoded = decodeAt<StoredEntry>(brief, block.bytes, start, skipMetrics)
       offset = decoded.offset
       if (decoded.value.status === STATUS.deleted) continue
-      const metrics = (): Metrics =>
-        decodeAt<{ data_file: Metrics }>(whole, block.bytes, start).value.data_file
+      const metrics = (): Metrics => metricsAt(block.bytes, start)
       const { first_row_id: ownRowId, record_count: rowCount } = decoded.value.data_file
       entries.push(entryOf(decoded.value, manifest, spec, ownRowId ?? nextRowId, metrics))
       if (nextRowId !== undefined && typeof ownRowId !== 'bigint') nextRowId += rowCount

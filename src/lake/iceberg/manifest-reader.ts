@@ -46,13 +46,7 @@ export class ManifestReader {
   async read(file: ManifestFile, layout: TableLayout): Promise<Manifest> {
     const location = layout.paths.locationOf(file.manifest_path)
     const spec = decoding(location, () => layout.spec(file.partition_spec_id))
-    const key = [
-      location,
-      file.manifest_length,
-      file.sequence_number,
-      file.first_row_id,
-      spec.signature,
-    ].join()
+    const key = cacheKey(file, layout)
     await this.storage.checkReadable?.(location)
     const known = this.#manifests.get(key)
     if (known) return known
@@ -63,6 +57,11 @@ export class ManifestReader {
     }
     this.#manifests.set(key, manifest)
     return manifest
+  }
+
+  /** Frees the memory of manifests that the table's latest snapshot no longer has. */
+  forget(files: readonly ManifestFile[], layout: TableLayout): void {
+    for (const file of files) this.#manifests.delete(cacheKey(file, layout))
   }
 
   readAll(files: readonly ManifestFile[], layout: TableLayout, signal?: AbortSignal): Promise<Manifest[]> {
@@ -101,6 +100,12 @@ export class ManifestReader {
     })
     return decoding(location, () => decode(bytes))
   }
+}
+
+function cacheKey(file: ManifestFile, layout: TableLayout): string {
+  const location = layout.paths.locationOf(file.manifest_path)
+  const { signature } = layout.spec(file.partition_spec_id)
+  return [location, file.manifest_length, file.sequence_number, file.first_row_id, signature].join()
 }
 
 /** An Avro file that ends after its header looks whole. */

@@ -52,6 +52,7 @@ export class SnapshotProducer {
   #addedManifests: readonly NewManifest[] | undefined
   readonly #written: string[] = []
   #lastingCount = 0
+  #replaced: readonly ManifestFile[] = []
 
   constructor(
     private readonly layout: TableLayout,
@@ -69,10 +70,11 @@ export class SnapshotProducer {
     )
     this.#lastingCount = this.#written.length
     const parent = currentSnapshot(base)
-    const { kept, relisted } = await this.#sortOut(
+    const { kept, replaced, relisted } = await this.#sortOut(
       await this.services.manifests.list(parent, this.layout),
       changes,
     )
+    this.#replaced = replaced
     const sequence = version === 1 ? 0 : base['last-sequence-number'] + 1
     const written = [...this.#addedManifests, ...(await this.#writeManifests(relisted))].map((manifest) => ({
       ...manifest,
@@ -104,16 +106,21 @@ export class SnapshotProducer {
     return withBranchAt(next, MAIN_BRANCH, this.snapshotId)
   }
 
+  /** After the attempt that won. */
+  forgetReplaced(): void {
+    this.services.manifests.forget(this.#replaced, this.layout)
+  }
+
   /** After an attempt that another writer won. */
   discardAttempt(): Promise<void> {
     return deleteFiles(this.services.storage, this.#written.splice(this.#lastingCount))
   }
 
-  /** The manifests that stay as they are, and the files of the others. */
+  /** The manifests that stay as they are, the others, and their files. */
   async #sortOut(
     listed: readonly ManifestFile[],
     { removed, regrouped }: FileChanges,
-  ): Promise<{ kept: ManifestFile[]; relisted: Listing[] }> {
+  ): Promise<{ kept: ManifestFile[]; replaced: ManifestFile[]; relisted: Listing[] }> {
     const { manifests: reader } = this.services
     const live = listed.filter(hasLiveFiles)
     const isRemoved = (entry: Entry): boolean => removed.has(keyOf(entry))
@@ -127,6 +134,7 @@ export class SnapshotProducer {
     const entries = await reader.entries([...replaced], this.layout)
     return {
       kept: live.filter((manifest) => !replaced.has(manifest)),
+      replaced: [...replaced],
       relisted: entries.map((file) => ({ status: isRemoved(file) ? STATUS.deleted : STATUS.existing, file })),
     }
   }

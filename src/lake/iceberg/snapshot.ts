@@ -20,7 +20,7 @@ import { altered } from './alterations.ts'
 import { vacuum } from './clean-up.ts'
 import { changeMetadata, checkWritable } from './commit.ts'
 import { icebergFeed } from './commit-feed.ts'
-import { type IcebergFile, selectFiles } from './file-index.ts'
+import { FileIndex, type IcebergFile } from './file-index.ts'
 import { type Entry, MANIFEST_CONTENT, type ManifestFile } from './manifest.ts'
 import { currentSnapshot, type SnapshotJson, type TableMetadata } from './metadata.ts'
 import type { Head } from './metadata-files.ts'
@@ -40,6 +40,7 @@ export class IcebergSnapshot implements IcebergState {
   readonly definition: TableDefinition
   readonly hiddenColumns: Schema
   readonly carriedColumns: readonly string[]
+  readonly #index: FileIndex
 
   constructor(
     readonly services: IcebergServices,
@@ -51,6 +52,7 @@ export class IcebergSnapshot implements IcebergState {
     this.definition = layout.definition
     this.hiddenColumns = hiddenColumnsOf(layout)
     this.carriedColumns = lineageFields(layout).map(({ name }) => name)
+    this.#index = new FileIndex(layout, services.manifests)
   }
 
   get version(): string {
@@ -79,7 +81,7 @@ export class IcebergSnapshot implements IcebergState {
   }
 
   async files(predicates: readonly Predicate[], { signal }: Execution): Promise<readonly IcebergFile[]> {
-    return selectFiles(await this.manifests(), predicates, this.layout, this.services.manifests, signal)
+    return this.#index.select(await this.manifests(), predicates, signal)
   }
 
   read(files: readonly IcebergFile[], columns: readonly string[], execution: Execution): Promise<Relation> {

@@ -7,6 +7,7 @@ import { type ParquetScan, scanParquet } from '../../datafiles/parquet/scan.ts'
 import { unsupportedFeatures } from '../errors.ts'
 import type { LakeServices } from '../format.ts'
 import { STORAGE_CONCURRENCY } from '../sweep.ts'
+import { locationOf } from './known-files.ts'
 import type { Entry } from './manifest.ts'
 import { ICEBERG } from './metadata.ts'
 import type { TableLayout } from './table-layout.ts'
@@ -33,7 +34,7 @@ export async function scanEntries(
   const other = entries.find(({ format }) => format !== 'PARQUET')
   if (other) throw unsupportedFeatures(ICEBERG, 'read', layout.paths.folder, [`${other.format} files`])
   const files = entries.map((entry) => {
-    return { entry, location: layout.paths.locationOf(entry.path), size: entry.size, modifiedMillis: 0 }
+    return { entry, location: locationOf(entry, layout), size: entry.size, modifiedMillis: 0 }
   })
   try {
     return await scanParquet({ ...scan, files }, services, execution)

@@ -132,6 +132,7 @@ export class IcebergTransaction implements Transaction {
   }
 
   afterCommit(table: TableHandle<IcebergState>): Promise<void> {
+    this.#producer.forgetReplaced()
     return this.#committer.afterCommit(table)
   }
 
