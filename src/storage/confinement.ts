@@ -6,11 +6,15 @@ import { remoteUrlOf, schemeOf } from './urls.ts'
 
 export const PATH_NOT_ALLOWED: OtherCondition = { name: 'SLUICE_PATH_NOT_ALLOWED', sqlState: '42501' }
 
+/** An empty, `.` or `..` step may be there. Resolving is a good part of the cost of scanning a small file. */
+const NEEDS_RESOLVING = /\/(?:[/.]|$)/
+
 /** The absolute path that a location spells. As in Hadoop, a `file:` URL is not percent-decoded. */
 export function localPathOf(location: string): string {
   if (location === '' || location.includes('\0')) {
     throw new SparkError('INVALID_EMPTY_LOCATION', 'A location cannot be empty or hold a NUL character.')
   }
+  if (location.startsWith('/') && !NEEDS_RESOLVING.test(location)) return location
   const scheme = schemeOf(location)
   if (scheme === undefined) return path.resolve(location)
   if (scheme !== 'file') throw notAllowed(remoteUrlOf(location).location)

@@ -1,20 +1,26 @@
 import { randomUUID } from 'node:crypto'
-import { mkdir, open, rm } from 'node:fs/promises'
+import { closeSync, fsync, mkdirSync, openSync } from 'node:fs'
+import { open, rm } from 'node:fs/promises'
 import path from 'node:path'
+import { promisify } from 'node:util'
+import { shareEventLoop } from './time-slice.ts'
+
+const flush = promisify(fsync)
 
 /** Flushes a file's bytes, or a folder's entries, to the disk. */
 export async function sync(target: string): Promise<void> {
-  const handle = await open(target, 'r')
+  const descriptor = openSync(target, 'r')
   try {
-    await handle.sync()
+    await flush(descriptor)
   } finally {
-    await handle.close()
+    closeSync(descriptor)
   }
 }
 
 /** Makes a folder and its parents, and returns the folders that gained an entry. */
 export async function makeFolder(folder: string): Promise<string[]> {
-  const firstMade = await mkdir(folder, { recursive: true })
+  await shareEventLoop()
+  const firstMade = mkdirSync(folder, { recursive: true })
   const changed: string[] = []
   if (firstMade === undefined) return changed
   for (let made = folder; made.length >= firstMade.length; made = path.dirname(made)) {

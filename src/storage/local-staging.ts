@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto'
-import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises'
+import { renameSync } from 'node:fs'
+import { mkdir, readdir, rm, stat } from 'node:fs/promises'
 import path from 'node:path'
 import type { Staging } from '../core/storage.ts'
 import type { AllowedRoots } from './confinement.ts'
 import { makeFolder, makeFolderDurably, sync } from './durable.ts'
 import { attempt, ignoreMissing } from './failures.ts'
 import { forEach } from './for-each.ts'
+import { shareEventLoop } from './time-slice.ts'
 
 const PREFIX = '.sluice-staging-'
 const ABANDONED_AFTER_MILLIS = 7 * 24 * 3600 * 1000
@@ -50,7 +52,8 @@ async function publish(files: StagedFiles, roots: AllowedRoots): Promise<void> {
   try {
     await forEach(files, async ({ stagedPath, location }) => {
       const target = path.join(realFolders.get(path.dirname(location)) as string, path.basename(location))
-      await rename(stagedPath, target)
+      await shareEventLoop()
+      renameSync(stagedPath, target)
       moved.push(target)
     })
     await forEach(changedFolders, sync)

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 
-// A call that only looks up a name takes microseconds, and ten times as long through the thread pool. A query
+// A call that only looks up or changes a name takes microseconds, and ten times as long through the thread pool. A query
 // over 2,000 partitions makes 6,000 of them, so they are made directly, with pauses for other clients.
 
 const SLICE_MILLIS = 5
