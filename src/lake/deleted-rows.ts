@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import type { Execution, Relation } from '../core/execution.ts'
+import { keptIn } from '../core/lists.ts'
 import { checkAllReadable, type Storage } from '../core/storage.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { DataFile } from './format.ts'
@@ -15,6 +16,8 @@ const remembered = new LRUCache<string, { readonly positions: Positions }>({
     ENTRY_BYTES + key.length + positions.length * Float64Array.BYTES_PER_ELEMENT,
 })
 
+const keys = new WeakMap<DataFile, string>()
+
 /**
  * The positions of the rows that each file has lost. Finding them takes reading other files, which never change, so
  * `find` is asked only about the files that are not remembered, and answers in their order.
@@ -28,7 +31,7 @@ export async function deletedRowsOf<File extends DataFile>(
   const found = new Map<File, Positions>()
   const unknown: File[] = []
   for (const file of files) {
-    const known = remembered.get(keyOf(file))
+    const known = remembered.get(keptIn(keys, file, keyOf))
     if (known) found.set(file, known.positions)
     else unknown.push(file)
   }

@@ -2,6 +2,7 @@ import { parquetMetadata, parquetSchema } from 'hyparquet'
 import { LRUCache } from 'lru-cache'
 import pMap from 'p-map'
 import { messageOf, SparkError } from '../../core/errors.ts'
+import { keptIn } from '../../core/lists.ts'
 import { checkAllReadable, type Storage } from '../../core/storage.ts'
 import { FIRST_READ_BYTES, TRAILER_BYTES } from '../../storage/remote/parquet-ranges.ts'
 import { asReadFailure, type DataFile, fileIdentity, unreadableFile } from '../data-file.ts'
@@ -36,6 +37,8 @@ const footers = new LRUCache<string, Footer>({
   maxSize: 64 * MEGABYTE,
   sizeCalculation: ({ chunks }, key) => key.length + 100 + (chunks ? 200 + chunks.spans.byteLength : 0),
 })
+/** Hashing a new key takes longer than finding its footer. */
+const identities = new WeakMap<DataFile, string>()
 const layouts = new LRUCache<string, FileLayout>({
   maxSize: 16 * MEGABYTE,
   sizeCalculation: (_, key) => 10 * key.length,
@@ -48,7 +51,7 @@ export async function readFooters(
   signal: AbortSignal,
 ): Promise<Footer[]> {
   await checkAllReadable(storage, files, ({ location }) => [location])
-  const found = files.map((file) => footers.get(fileIdentity(file)))
+  const found = files.map((file) => footers.get(keptIn(identities, file, fileIdentity)))
   const uncached = [...files.entries()].filter(([index]) => !found[index])
   const read = async ([index, file]: [number, DataFile]): Promise<void> => {
     const footer = await readFooter(file, storage)

@@ -1,6 +1,6 @@
 import pMap from 'p-map'
 import type { Execution, Relation } from '../../core/execution.ts'
-import { at } from '../../core/lists.ts'
+import { at, keptIn } from '../../core/lists.ts'
 import { type Field, INT, STRING } from '../../core/types.ts'
 import type { Value } from '../../core/value.ts'
 import type { DataFile as ParquetFile, ScanColumn } from '../../datafiles/data-file.ts'
@@ -23,6 +23,8 @@ interface BaseFile extends ParquetFile {
 }
 
 type DeletedRows = ReadonlyMap<FileSlice, readonly number[] | undefined>
+
+const baseFiles = new WeakMap<FileSlice, BaseFile>()
 
 /** Reads the live rows of file slices. */
 export class SliceScan {
@@ -56,7 +58,7 @@ export class SliceScan {
     fields: readonly Field[],
     deleted?: DeletedRows,
   ): Promise<Relation> {
-    const files = slices.flatMap((slice): BaseFile[] => (slice.base ? [{ ...slice.base, slice }] : []))
+    const files = slices.flatMap((slice) => baseFileOf(slice) ?? [])
     const columns = fields.map((field): ScanColumn<BaseFile> => {
       if (field.name === ROW_COLUMN) return { kind: 'position' }
       if (!this.#isPerSlice(field, slices)) return { kind: 'stored', field }
@@ -130,6 +132,11 @@ export class SliceScan {
     const log = await loadTable(merge.logTypes, rows(), this.services.engine, this.execution)
     return { log, base: await this.#baseRows(slices, merge.baseFields) }
   }
+}
+
+function baseFileOf(slice: FileSlice): BaseFile | undefined {
+  const { base } = slice
+  return base && keptIn(baseFiles, slice, () => ({ ...base, slice }))
 }
 
 function sliceValue(slice: FileSlice, { name }: Field): Value {

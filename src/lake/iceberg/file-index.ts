@@ -5,7 +5,7 @@ import { type ColumnStatistics, statisticsOfValue } from '../../datafiles/prunin
 import type { DataFile } from '../format.ts'
 import { indexDeletes } from './delete-index.ts'
 import { decoding } from './errors.ts'
-import { knownStatistics, locationOf } from './known-files.ts'
+import { knownStatistics, storedFile } from './known-files.ts'
 import {
   CONTENT,
   type ContentFile,
@@ -30,7 +30,7 @@ export class IcebergFile implements DataFile {
     readonly deletes: readonly Entry[],
     private readonly layout: TableLayout,
   ) {
-    this.id = locationOf(entry, layout)
+    this.id = storedFile(entry, layout).location
   }
 
   get revision(): string {
@@ -38,7 +38,7 @@ export class IcebergFile implements DataFile {
   }
 
   get locations(): string[] {
-    return [this.id, ...this.deletes.map((entry) => locationOf(entry, this.layout))]
+    return [this.id, ...this.deletes.map((entry) => storedFile(entry, this.layout).location)]
   }
 
   get bytes(): number {

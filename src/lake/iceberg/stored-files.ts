@@ -2,12 +2,12 @@ import pMap from 'p-map'
 import { SparkError } from '../../core/errors.ts'
 import type { Execution, Relation } from '../../core/execution.ts'
 import type { Storage } from '../../core/storage.ts'
-import type { DataFile, ScanColumn } from '../../datafiles/data-file.ts'
+import type { ScanColumn } from '../../datafiles/data-file.ts'
 import { type ParquetScan, scanParquet } from '../../datafiles/parquet/scan.ts'
 import { unsupportedFeatures } from '../errors.ts'
 import type { LakeServices } from '../format.ts'
 import { STORAGE_CONCURRENCY } from '../sweep.ts'
-import { locationOf } from './known-files.ts'
+import { type StoredFile, storedFile } from './known-files.ts'
 import type { Entry } from './manifest.ts'
 import { ICEBERG } from './metadata.ts'
 import type { TableLayout } from './table-layout.ts'
@@ -17,10 +17,6 @@ export interface Reading {
   readonly layout: TableLayout
   readonly services: LakeServices
   readonly execution: Execution
-}
-
-export interface StoredFile extends DataFile {
-  readonly entry: Entry
 }
 
 export type EntryColumn = ScanColumn<StoredFile>
@@ -33,9 +29,7 @@ export async function scanEntries(
 ): Promise<Relation> {
   const other = entries.find(({ format }) => format !== 'PARQUET')
   if (other) throw unsupportedFeatures(ICEBERG, 'read', layout.paths.folder, [`${other.format} files`])
-  const files = entries.map((entry) => {
-    return { entry, location: locationOf(entry, layout), size: entry.size, modifiedMillis: 0 }
-  })
+  const files = entries.map((entry) => storedFile(entry, layout))
   try {
     return await scanParquet({ ...scan, files }, services, execution)
   } catch (error) {

@@ -33,6 +33,8 @@ export interface Stitching<File> {
 
 /** A row group is one thread's task. */
 const MOST_ROWS = 120_000
+/** Reading this much takes no longer than one more call does. */
+const HEAD_BYTES = 8 * 1024
 
 /** Writes one file that holds the rows of all, in order. Throws if any of them is not as its footer says. */
 export async function writeStitched<File extends SmallFile>(
@@ -86,6 +88,10 @@ function* batchesOf<File extends SmallFile>(files: readonly File[]): Iterable<Fi
   if (batch.length > 0) yield batch
 }
 
+function chunkStart({ spans }: ChunkPlaces, leaf: number): number {
+  return spans[2 * leaf] as number
+}
+
 function chunkBytes({ spans }: ChunkPlaces, leaf: number): number {
   return spans[2 * leaf + 1] ?? Infinity
 }
@@ -113,14 +119,19 @@ async function copyChunks(
     taken += bytes.length
     return { leaf: column.leaf, bytes, filled: 0 }
   })
+  const head = Buffer.allocUnsafe(HEAD_BYTES)
   for (const { path, chunks, rowCount } of files) {
     await shareEventLoop()
     const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
     try {
+      const headBytes = readHead(descriptor, chunks, columns, head)
       for (const target of targets) {
         const { leaf, bytes, filled } = target
-        const length = chunkBytes(chunks, leaf)
-        const read = readSync(descriptor, bytes, filled, length, chunks.spans[2 * leaf] as number)
+        const [start, length] = [chunkStart(chunks, leaf), chunkBytes(chunks, leaf)]
+        const read =
+          start + length <= headBytes
+            ? head.copy(bytes, filled, start, start + length)
+            : readSync(descriptor, bytes, filled, length, start)
         target.filled += length
         if (read === length && areWholePages(bytes, filled, target.filled, rowCount)) continue
         throw new Error(`The pages of ${path} are not as its footer says.`)
@@ -130,6 +141,24 @@ async function copyChunks(
     }
   }
   return targets.map(({ bytes }) => bytes)
+}
+
+/** Reads the start of a file in one call, if that holds several of the columns. Gives the number of bytes. */
+function readHead(
+  descriptor: number,
+  chunks: ChunkPlaces,
+  columns: readonly CopiedColumn[],
+  head: Buffer,
+): number {
+  let count = 0
+  let length = 0
+  for (const { leaf } of columns) {
+    const end = chunkStart(chunks, leaf) + chunkBytes(chunks, leaf)
+    if (end > head.length) continue
+    count += 1
+    length = Math.max(length, end)
+  }
+  return count > 1 ? readSync(descriptor, head, 0, length, 0) : 0
 }
 
 function describeChunk(
