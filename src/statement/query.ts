@@ -16,7 +16,7 @@ import type { StatementContext } from './context.ts'
 import { openPlan, optimize, readsNoTables } from './plan-runner.ts'
 import { withAnalysis } from './resolve.ts'
 import type { StatementResult } from './result.ts'
-import { rowsResult, type Shown } from './rows.ts'
+import { isShown, rowsResult, type Shown } from './rows.ts'
 
 export function analyzeQuery(query: Query, context: StatementContext): Promise<Plan> {
   return withAnalysis(query, context, (analysis) => analyzer.outputOf(analyzer.analyzeQuery(query, analysis)))
@@ -55,8 +55,6 @@ export function wirePlan(plan: Plan, context: StatementContext): Promise<Plan> {
   })
 }
 
-const SHOWN_KINDS = new Set<DataType['kind']>(['boolean', 'smallint', 'int', 'bigint', 'string'])
-
 /** A SELECT of plain values and no table needs no engine. Pools and BI tools send one before each query. */
 function literalRow(plan: Plan): Shown[] | undefined {
   const reads = plan.kind === 'project' && plan.input.kind === 'project' ? plan.input.input : undefined
@@ -64,7 +62,7 @@ function literalRow(plan: Plan): Shown[] | undefined {
   if (pruned?.kind !== 'project') return undefined
   const { expressions } = pruned
   const values = expressions.flatMap((item) => {
-    return item.kind === 'literal' && SHOWN_KINDS.has(item.type.kind) ? [item.value as Shown] : []
+    return item.kind === 'literal' && isShown(item.type) ? [item.value as Shown] : []
   })
   return values.length === expressions.length ? values : undefined
 }

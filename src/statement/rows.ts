@@ -8,6 +8,13 @@ import type { StatementResult } from './result.ts'
 /** A value of a command's answer, for a STRING, BOOLEAN or integer column. */
 export type Shown = string | boolean | number | bigint | null
 
+const SHOWN_KINDS = new Set<DataType['kind']>(['boolean', 'smallint', 'int', 'bigint', 'string'])
+
+/** Whether the wire carries the type's values as they are. */
+export function isShown({ kind }: DataType): boolean {
+  return SHOWN_KINDS.has(kind)
+}
+
 export function textColumns(...names: readonly string[]): Schema {
   return names.map((name) => field(name, STRING))
 }

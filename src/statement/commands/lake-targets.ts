@@ -15,7 +15,7 @@ import { type Found, loadTable } from '../names.ts'
 import { runQuery } from '../query.ts'
 import { withAnalysis } from '../resolve.ts'
 import type { StatementResult } from '../result.ts'
-import { committedResult } from '../rows.ts'
+import { committedResult, isShown, rowsResult, type Shown } from '../rows.ts'
 import { tableLacks } from './errors.ts'
 import { requireTable } from './targets.ts'
 
@@ -76,7 +76,9 @@ export async function filesHolding(
   return (await scannedFiles(table.snapshot, table.scans, context)).filter((file) => matching.has(file.id))
 }
 
-export function reportResult(report: Report, context: StatementContext): Promise<StatementResult> {
+export async function reportResult(report: Report, context: StatementContext): Promise<StatementResult> {
+  const { schema, rows } = report
+  if (schema.every(({ type }) => isShown(type))) return rowsResult(schema, rows as readonly Shown[][])
   return runQuery(scanOf(constantTable('report', report)), context)
 }
 
