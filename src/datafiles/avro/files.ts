@@ -128,7 +128,7 @@ function decompress(stored: Buffer, codec: string): Buffer {
 /** The header gets the schema as given, with the attributes that avsc would drop. */
 export function writeAvroFile(
   schema: object,
-  records: readonly unknown[],
+  records: Iterable<unknown>,
   metadata: Readonly<Record<string, string>> = {},
 ): Buffer {
   const schemaText = JSON.stringify(schema)
@@ -137,9 +137,10 @@ export function writeAvroFile(
     Object.fromEntries(entries.map(([key, text]) => [key, Buffer.from(text)])),
   )
   const sync = randomBytes(SYNC_BYTES)
-  if (records.length === 0) return Buffer.concat([MAGIC, header, sync])
   const type = avroType(schemaText)
-  const block = deflateRawSync(Buffer.concat(records.map((record) => type.toBuffer(record))))
-  const sizes = [records.length, block.length].map((size) => COUNT.toBuffer(size))
+  const encoded = Array.from(records, (record) => type.toBuffer(record))
+  if (encoded.length === 0) return Buffer.concat([MAGIC, header, sync])
+  const block = deflateRawSync(Buffer.concat(encoded))
+  const sizes = [encoded.length, block.length].map((size) => COUNT.toBuffer(size))
   return Buffer.concat([MAGIC, header, sync, ...sizes, block, sync])
 }

@@ -74,7 +74,6 @@ export class DataWriter {
       locate: (values) => this.newLocation('.parquet', spec, values),
     })
     return files.map((file) => {
-      const metrics = metricsOf(file.statistics, layout.properties)
       return {
         content: CONTENT.data,
         path: layout.paths.recordedPath(file.location),
@@ -85,7 +84,7 @@ export class DataWriter {
         recordCount: file.rowCount,
         size: file.size,
         sortOrderId: 0,
-        metrics: () => metrics,
+        metrics: () => metricsOf(file.statistics, layout.properties),
       }
     })
   }

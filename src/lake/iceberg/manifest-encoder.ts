@@ -44,18 +44,18 @@ export function encodeManifest(
 ): { bytes: Buffer; manifest: NewManifest } {
   const first = at(listings, 0).file
   const spec = layout.spec(first.specId)
-  const bytes = writeAvroFile(
-    entrySchema(layout.formatVersion, spec),
-    listings.map((listing) => entryRecord(listing, snapshotId, spec)),
-    {
-      schema: jsonText(layout.schema),
-      'schema-id': String(layout.schema['schema-id']),
-      'partition-spec': jsonText(spec.json.fields),
-      'partition-spec-id': String(spec.id),
-      'format-version': String(layout.formatVersion),
-      content: first.content === CONTENT.data ? 'data' : 'deletes',
-    },
-  )
+  // One at a time, so that each one's metrics are garbage before the next's are made.
+  function* records(): Iterable<object> {
+    for (const listing of listings) yield entryRecord(listing, snapshotId, spec)
+  }
+  const bytes = writeAvroFile(entrySchema(layout.formatVersion, spec), records(), {
+    schema: jsonText(layout.schema),
+    'schema-id': String(layout.schema['schema-id']),
+    'partition-spec': jsonText(spec.json.fields),
+    'partition-spec-id': String(spec.id),
+    'format-version': String(layout.formatVersion),
+    content: first.content === CONTENT.data ? 'data' : 'deletes',
+  })
   const withStatus = (status: number): ContentFile[] =>
     listings.flatMap((listing) => (listing.status === status ? [listing.file] : []))
   const [added, existing, deleted] = [

@@ -10,6 +10,8 @@ import { encodeBound } from './values.ts'
 const LAST_BEFORE_SURROGATES = 0xd7ff
 const LAST_CODE_POINT = 0x10ffff
 
+type Pair<Item> = ByFieldId<Item>[number]
+
 interface Bounds {
   readonly lower?: Buffer
   readonly upper?: Buffer
@@ -17,30 +19,34 @@ interface Bounds {
 
 /** A written file's statistics, as far as the table's metrics modes want them. */
 export function metricsOf(statistics: readonly LeafStatistics[], properties: Properties): Metrics {
-  const columns = statistics.flatMap((leaf) => {
-    const length = boundLength(properties, leaf.path.join('.'))
-    const { id, type } = leaf.field
-    if (length === undefined || id === undefined) return []
-    // Spark orders NaN above every bound, and Iceberg's pruning does not allow for that.
-    const isBounded = length > 0 && (!isFloating(type) || leaf.nanCount === 0)
-    return [{ ...leaf, id, ...(isBounded ? encodeBounds(leaf.min, leaf.max, type, length) : {}) }]
-  })
-  type Column = (typeof columns)[number]
-  const byId = <Item>(pick: (column: Column) => Item | undefined): ByFieldId<Item> =>
-    columns.flatMap((column) => {
-      const value = pick(column)
-      return value === undefined ? [] : [{ key: column.id, value }]
-    })
-  const counts = (pick: (column: Column) => number | undefined): ByFieldId<bigint> =>
-    byId(pick).map(({ key, value }) => ({ key, value: BigInt(value) }))
-  return {
-    column_sizes: counts((column) => column.bytes),
-    value_counts: counts((column) => column.rowCount),
-    null_value_counts: counts((column) => column.nullCount),
-    nan_value_counts: counts((column) => column.nanCount),
-    lower_bounds: byId((column) => column.lower),
-    upper_bounds: byId((column) => column.upper),
+  const counts = (): Pair<bigint>[] => []
+  const metrics = {
+    column_sizes: counts(),
+    value_counts: counts(),
+    null_value_counts: counts(),
+    nan_value_counts: counts(),
+    lower_bounds: [] as Pair<Buffer>[],
+    upper_bounds: [] as Pair<Buffer>[],
   }
+  for (const leaf of statistics) {
+    const length = boundLength(properties, leaf.path.join('.'))
+    const { id: key, type } = leaf.field
+    if (length === undefined || key === undefined) continue
+    addCount(metrics.column_sizes, key, leaf.bytes)
+    addCount(metrics.value_counts, key, leaf.rowCount)
+    addCount(metrics.null_value_counts, key, leaf.nullCount)
+    addCount(metrics.nan_value_counts, key, leaf.nanCount)
+    // Spark orders NaN above every bound, and Iceberg's pruning does not allow for that.
+    if (length === 0 || (isFloating(type) && leaf.nanCount !== 0)) continue
+    const { lower, upper } = encodeBounds(leaf.min, leaf.max, type, length)
+    if (lower) metrics.lower_bounds.push({ key, value: lower })
+    if (upper) metrics.upper_bounds.push({ key, value: upper })
+  }
+  return metrics
+}
+
+function addCount(counts: Pair<bigint>[], key: number, count: number | undefined): void {
+  if (count !== undefined) counts.push({ key, value: BigInt(count) })
 }
 
 /** Text is cut to `length` characters. Iceberg orders -0 before 0, and SQL takes them for equal. */

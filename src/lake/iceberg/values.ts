@@ -46,7 +46,7 @@ export function decodeBound(bytes: Buffer | null | undefined, type: DataType): V
 }
 
 export function encodeBound(value: Value, type: DataType): Buffer {
-  const bytes = Buffer.alloc(8)
+  const bytes = Buffer.allocUnsafe(8)
   switch (type.kind) {
     case 'boolean':
       return Buffer.of(Number(value))
