@@ -86,7 +86,7 @@ async function inspect(
     const text = `\n${block.toString('latin1')}`
     usesCrlf ??= block.includes('\r')
     if (usesCrlf ? /\r(?!\n)|[^\r]\n/.test(text) : block.includes('\r')) return false
-    if (skippedLine.test(text)) return false
+    if (maySkipLine(text, dialect.comment) && skippedLine.test(text)) return false
     const hasQuotes = dialect.quote !== '' && block.includes(dialect.quote)
     const unquoted = hasQuotes ? text.replace(plainlyQuoted, '$1') : text
     if (hasQuotes && unquoted.includes(dialect.quote)) return false
@@ -94,6 +94,15 @@ async function inspect(
   }
   // A file that is only a byte order mark gave no block.
   return usesCrlf !== undefined
+}
+
+/** Whether a line starts with a blank or the comment mark. Going from line to line is far quicker than a pattern is. */
+function maySkipLine(text: string, comment: string): boolean {
+  for (let end = 0; end >= 0 && end + 1 < text.length; end = text.indexOf('\n', end + 1)) {
+    const first = text.charAt(end + 1)
+    if (first <= ' ' || first === comment) return true
+  }
+  return false
 }
 
 /** The text of the values at `places`; if it `judges`, those joined and that none is ragged; then the per-file columns. */

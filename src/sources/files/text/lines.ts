@@ -35,7 +35,8 @@ export async function* readBlocks(
     isFirst = false
     const cut = afterLastLineEnd(chunk, separator)
     if (cut > 0) {
-      yield Buffer.concat([...pending, chunk.subarray(0, cut)])
+      const lines = chunk.subarray(0, cut)
+      yield pendingBytes > 0 ? Buffer.concat([...pending, lines]) : lines
       pending = []
       pendingBytes = 0
     }
