@@ -26,17 +26,3 @@ export function firstDuplicate(names: readonly string[]): string | undefined {
   }
   return undefined
 }
-
-/** The key's value, which is made and stored if there is none. */
-export function keptIn<Key, Item extends object | string>(
-  store: { get(key: Key): Item | undefined; set(key: Key, item: NoInfer<Item>): unknown },
-  key: Key,
-  make: (key: Key) => NoInfer<Item>,
-): Item {
-  let item = store.get(key)
-  if (item === undefined) {
-    item = make(key)
-    store.set(key, item)
-  }
-  return item
-}

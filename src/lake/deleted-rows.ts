@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache'
 import type { Execution, Relation } from '../core/execution.ts'
-import { keptIn } from '../core/lists.ts'
 import { checkAllReadable, type Storage } from '../core/storage.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { DataFile } from './format.ts'
@@ -9,6 +8,7 @@ import type { DataFile } from './format.ts'
 type Positions = readonly number[] | undefined
 
 const ENTRY_BYTES = 100
+const LONGEST_KEPT_KEY = 1000
 
 const remembered = new LRUCache<string, { readonly positions: Positions }>({
   maxSize: 32 * 1024 * 1024,
@@ -16,6 +16,7 @@ const remembered = new LRUCache<string, { readonly positions: Positions }>({
     ENTRY_BYTES + key.length + positions.length * Float64Array.BYTES_PER_ELEMENT,
 })
 
+/** Hashing a new key takes longer than finding the positions. Long ones are rare, and would take much memory. */
 const keys = new WeakMap<DataFile, string>()
 
 /**
@@ -31,7 +32,7 @@ export async function deletedRowsOf<File extends DataFile>(
   const found = new Map<File, Positions>()
   const unknown: File[] = []
   for (const file of files) {
-    const known = remembered.get(keptIn(keys, file, keyOf))
+    const known = remembered.get(keyOf(file))
     if (known) found.set(file, known.positions)
     else unknown.push(file)
   }
@@ -43,8 +44,10 @@ export async function deletedRowsOf<File extends DataFile>(
   return found
 }
 
-function keyOf({ locations, revision, bytes }: DataFile): string {
-  return `${bytes} ${locations[0]}\n${revision}`
+function keyOf(file: DataFile): string {
+  const key = keys.get(file) ?? `${file.bytes} ${file.locations[0]}\n${file.revision}`
+  if (key.length <= LONGEST_KEPT_KEY) keys.set(file, key)
+  return key
 }
 
 /** The sorted positions under each number, of a relation that has a file's number and a position. */

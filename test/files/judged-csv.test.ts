@@ -37,3 +37,14 @@ test.each(['1,x\n2\n', '1,x\n2,y,z', '1,x\nq,y\n'])(
     expect(await read(text, 'DROPMALFORMED')).toEqual([[1, 'x']])
   },
 )
+
+// Files are checked in pieces of 256 KiB, which is 65,536 of these lines.
+test.each([
+  ['first', 0, '\n'],
+  ['last in a piece', 65_535, '   \n'],
+  ['first in a piece', 65_536, '\n'],
+  ['last, with no line end', 70_000, ' '],
+])('a blank line that comes %s is no record', async (_, before, blank) => {
+  const text = '1,x\n'.repeat(before) + blank + '1,x\n'.repeat(70_000 - before)
+  expect(await read(text, 'PERMISSIVE')).toHaveLength(70_000)
+})

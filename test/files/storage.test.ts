@@ -26,8 +26,22 @@ test('every spelling of a location resolves to one', async () => {
     `file:${root}/a%20b`,
     `file://${root}/x/../a%20b`,
     `${root}/link/a%20b`,
+    `${root}//a%20b`,
+    `${root}/./a%20b`,
+    `${root}/a%20b/x/..`,
   ]
   for (const spelling of spellings) expect(await storage.resolve(spelling)).toBe(`${root}/a%20b`)
+})
+
+test('a bare path is tidied before the engine is given it', async () => {
+  const files = [`${root}//x/./../.hidden`, `${root}/plain`].map((location) => ({
+    location,
+    size: 0,
+    modifiedMillis: 0,
+  }))
+  expect((await storage.localize(files)).paths).toEqual([`${root}/.hidden`, `${root}/plain`])
+  const outside = { location: `${root}/../root-sibling/private`, size: 0, modifiedMillis: 0 }
+  await expect(storage.localize([outside])).rejects.toMatchObject(NOT_ALLOWED)
 })
 
 test('other schemes and hosts are refused by name', async () => {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 import { TYPED_COLUMNS, TYPED_ROWS, TYPED_VALUES } from './all-types.ts'
 import { folderOf, latestVersion, newTableName, storedDataFiles } from './modes.ts'
@@ -271,4 +271,28 @@ test('the folder `null` stands for NULL, and in a column of text also for the wo
     [3, 6, true, 'a'],
   ])
   expect(await run('SELECT id FROM $ WHERE coalesce(n, 6) = 6 ORDER BY id')).toEqual([[1], [3]])
+})
+
+test('a filtered and a whole scan of one snapshot both leave out its deleted rows', async () => {
+  const { table } = await tableAfter(
+    `USING iceberg PARTITIONED BY (p) TBLPROPERTIES (${MERGE_ON_READ}) AS SELECT int(id) AS id, int(id % 3) AS p FROM range(9)`,
+    'DELETE FROM $ WHERE id IN (0, 4, 8)',
+    'SET sluice.dataCache = false',
+  )
+  onTestFinished(async () => void (await sluice.query('RESET sluice.dataCache')))
+  expect(await ids(`${table} WHERE p = 0`)).toEqual([3, 6])
+  expect(await ids(`${table} WHERE p < 2`)).toEqual([1, 3, 6, 7])
+  expect(await ids(table)).toEqual([1, 2, 3, 5, 6, 7])
+})
+
+test('files are still skipped by their own bounds after their manifest is rewritten, and time travel reads the old one', async () => {
+  const { table, run } = await tableAfter(
+    'USING iceberg PARTITIONED BY (p) AS SELECT int(id) AS id, int(id) AS p FROM range(4)',
+  )
+  const [[first] = []] = await run('SELECT snapshot_id FROM $.snapshots')
+  expect(await ids(`${table} WHERE id = 2`)).toEqual([2])
+  await run('UPDATE $ SET id = 7 WHERE p = 2')
+  expect(await ids(`${table} WHERE id IN (1, 2, 7)`)).toEqual([1, 7])
+  expect(String(await run('EXPLAIN SELECT * FROM $ WHERE id = 7'))).toContain(': 1 file')
+  expect(await ids(`${table} VERSION AS OF ${first} WHERE id IN (2, 7)`)).toEqual([2])
 })

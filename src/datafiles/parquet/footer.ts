@@ -2,7 +2,6 @@ import { parquetMetadata, parquetSchema } from 'hyparquet'
 import { LRUCache } from 'lru-cache'
 import pMap from 'p-map'
 import { messageOf, SparkError } from '../../core/errors.ts'
-import { keptIn } from '../../core/lists.ts'
 import { checkAllReadable, type Storage } from '../../core/storage.ts'
 import { FIRST_READ_BYTES, TRAILER_BYTES } from '../../storage/remote/parquet-ranges.ts'
 import { asReadFailure, type DataFile, fileIdentity, unreadableFile } from '../data-file.ts'
@@ -51,15 +50,21 @@ export async function readFooters(
   signal: AbortSignal,
 ): Promise<Footer[]> {
   await checkAllReadable(storage, files, ({ location }) => [location])
-  const found = files.map((file) => footers.get(keptIn(identities, file, fileIdentity)))
+  const found = files.map((file) => footers.get(keyOf(file)))
   const uncached = [...files.entries()].filter(([index]) => !found[index])
   const read = async ([index, file]: [number, DataFile]): Promise<void> => {
     const footer = await readFooter(file, storage)
-    footers.set(fileIdentity(file), footer)
+    footers.set(keyOf(file), footer)
     found[index] = footer
   }
   await pMap(uncached, read, { concurrency: 8, signal })
   return found as Footer[]
+}
+
+function keyOf(file: DataFile): string {
+  const key = identities.get(file) ?? fileIdentity(file)
+  identities.set(file, key)
+  return key
 }
 
 /** Saves the next scan a read. Iceberg and Hudi record no time for a file, and give 0. */

@@ -1,6 +1,6 @@
 import pMap from 'p-map'
 import type { Execution, Relation } from '../../core/execution.ts'
-import { at, keptIn } from '../../core/lists.ts'
+import { at } from '../../core/lists.ts'
 import { type Field, INT, STRING } from '../../core/types.ts'
 import type { Value } from '../../core/value.ts'
 import type { DataFile as ParquetFile, ScanColumn } from '../../datafiles/data-file.ts'
@@ -24,6 +24,7 @@ interface BaseFile extends ParquetFile {
 
 type DeletedRows = ReadonlyMap<FileSlice, readonly number[] | undefined>
 
+/** A scan finds the footer of a file that it has been given before much sooner. */
 const baseFiles = new WeakMap<FileSlice, BaseFile>()
 
 /** Reads the live rows of file slices. */
@@ -135,8 +136,10 @@ export class SliceScan {
 }
 
 function baseFileOf(slice: FileSlice): BaseFile | undefined {
-  const { base } = slice
-  return base && keptIn(baseFiles, slice, () => ({ ...base, slice }))
+  if (!slice.base) return undefined
+  const file = baseFiles.get(slice) ?? { ...slice.base, slice }
+  baseFiles.set(slice, file)
+  return file
 }
 
 function sliceValue(slice: FileSlice, { name }: Field): Value {

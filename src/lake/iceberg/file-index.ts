@@ -4,12 +4,10 @@ import type { Predicate } from '../../core/predicate.ts'
 import { type ColumnStatistics, statisticsOfValue } from '../../datafiles/pruning.ts'
 import type { DataFile } from '../format.ts'
 import { indexDeletes } from './delete-index.ts'
-import { decoding } from './errors.ts'
-import { knownStatistics, storedFile } from './known-files.ts'
+import { recordedStatistics, storedFile } from './known-files.ts'
 import {
   CONTENT,
   type ContentFile,
-  columnStatistics,
   type Entry,
   hasLiveFiles,
   keyOf,
@@ -19,7 +17,6 @@ import {
 import type { ManifestReader } from './manifest-reader.ts'
 import type { PartitionTest } from './partition-spec.ts'
 import type { TableLayout } from './table-layout.ts'
-import { sparkType } from './types.ts'
 
 /** A data file, with the deletes that apply to it in one snapshot. */
 export class IcebergFile implements DataFile {
@@ -70,16 +67,7 @@ export class IcebergFile implements DataFile {
     if (!field || typeof field.type !== 'string') return undefined
     const index = layout.spec(entry.specId).identityIndex(field.id)
     if (index >= 0) return statisticsOfValue(entry.partition[index] ?? null)
-    if (field.type === 'uuid') return undefined
-    const known = knownStatistics(entry, layout)
-    const key = `${field.id} ${field.type}`
-    const statistics =
-      known.get(key) ??
-      decoding(`the bounds recorded for ${this.id}`, () =>
-        columnStatistics(entry, field.id, sparkType(field.type)),
-      )
-    known.set(key, statistics)
-    return statistics
+    return field.type === 'uuid' ? undefined : recordedStatistics(entry, field, layout)
   }
 }
 
@@ -90,8 +78,10 @@ export function partitionOf(file: ContentFile, layout: TableLayout): string {
 
 /** Finds the data files of one snapshot. */
 export class FileIndex {
-  /** Each scan asks again, and matching the deletes to a file is most of the work. */
-  readonly #files = new WeakMap<Entry, IcebergFile>()
+  // Each scan asks again, and matching the deletes to a file is most of the work. A filter hides a delete that its
+  // writer recorded under the wrong partition, so what filtered scans find never serves a whole one, or a compaction.
+  readonly #ofWholeScans = new WeakMap<Entry, IcebergFile>()
+  readonly #ofFilteredScans = new WeakMap<Entry, IcebergFile>()
 
   constructor(
     private readonly layout: TableLayout,
@@ -111,14 +101,14 @@ export class FileIndex {
       (left, right) => Number(left.sequence > right.sequence) - Number(left.sequence < right.sequence),
     )
     checkListedOnce(data)
-    const unmatched = data.filter((entry) => !this.#files.has(entry))
+    const files = predicates.length === 0 ? this.#ofWholeScans : this.#ofFilteredScans
+    const unmatched = data.filter((entry) => !files.has(entry))
     if (unmatched.length > 0) {
       const deletes = entries.filter(({ content }) => content !== CONTENT.data)
       const deletesOf = indexDeletes(deletes, this.layout)
-      for (const entry of unmatched)
-        this.#files.set(entry, new IcebergFile(entry, deletesOf(entry), this.layout))
+      for (const entry of unmatched) files.set(entry, new IcebergFile(entry, deletesOf(entry), this.layout))
     }
-    return data.map((entry) => this.#files.get(entry) as IcebergFile)
+    return data.map((entry) => files.get(entry) as IcebergFile)
   }
 
   /** Manifests that hold no partition that may match are not opened. */

@@ -102,10 +102,18 @@ export class ManifestReader {
   }
 }
 
+/** Copies of a table may share a manifest, whose paths then mean other files in each. */
 function cacheKey(file: ManifestFile, layout: TableLayout): string {
-  const location = layout.paths.locationOf(file.manifest_path)
+  const table = [layout.paths.folder, layout.metadata.location]
   const { signature } = layout.spec(file.partition_spec_id)
-  return [location, file.manifest_length, file.sequence_number, file.first_row_id, signature].join()
+  return [
+    ...table,
+    file.manifest_path,
+    file.manifest_length,
+    file.sequence_number,
+    file.first_row_id,
+    signature,
+  ].join()
 }
 
 /** An Avro file that ends after its header looks whole. */
