@@ -1,4 +1,13 @@
-import { appendFileSync, copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { BIGINT, STRING, TIMESTAMP } from '../../src/core/types.ts'
@@ -216,4 +225,23 @@ test('half-written properties give way to their backup, and are an error without
   expect(await rowsOf(table)).toBe('1,5,0 2,5,0 3,5,0')
   rmSync(`${file}.backup`)
   await expect(rowsOf(table)).rejects.toThrow(file)
+})
+
+test.each([
+  ['a size that is no number is named as damage', '"fileSizeInBytes":"large","was":', /fileSizeInBytes/],
+  [
+    'no sizes gives a named error',
+    '"fileSizeInBytes":null,"totalWriteBytes":null,"was":',
+    /FAILED_READ_FILE/,
+  ],
+])('a commit with %s', async (_, replacement, error) => {
+  const table = newTableName()
+  await sluice.query(`CREATE TABLE ${table} USING hudi AS SELECT 1 AS id`)
+  const folder = join(sluice.folder, `copy_${table}`)
+  cpSync(folderOf(sluice, table), folder, { recursive: true })
+  const timeline = join(folder, '.hoodie')
+  const commit = join(timeline, readdirSync(timeline).find((name) => name.endsWith('.commit')) ?? '')
+  writeFileSync(commit, readFileSync(commit, 'utf8').replace('"fileSizeInBytes":', replacement))
+  const described = sluice.rows(`DESCRIBE DETAIL hudi.\`${folder}\``, `SELECT * FROM hudi.\`${folder}\``)
+  await expect(described).rejects.toThrow(error)
 })

@@ -45,6 +45,7 @@ export interface Commit extends Instant {
 }
 
 const optionalText = z.string().nullish()
+const optionalCount = z.union([z.int(), z.bigint()]).nullish()
 
 /** The parts that decide which files are read, and those that are shown. */
 const COMMIT_SHAPE = z.object({
@@ -57,6 +58,13 @@ const COMMIT_SHAPE = z.object({
           partitionPath: optionalText,
           baseFile: optionalText,
           logFiles: z.array(z.string()).nullish(),
+          numWrites: optionalCount,
+          numInserts: optionalCount,
+          numUpdateWrites: optionalCount,
+          numDeletes: optionalCount,
+          totalWriteBytes: optionalCount,
+          totalWriteErrors: optionalCount,
+          fileSizeInBytes: optionalCount,
         }),
       ),
     )

@@ -123,17 +123,18 @@ function addWritten(partition: PartitionFiles, stat: WriteStat, commit: Commit, 
     }
     if (!parsed || (name !== ownName && (parsed.writer ?? commit.time) !== commit.time)) continue
     const known = partition.files.get(name)
+    const numWrites = stat.numWrites ?? undefined
     partition.files.set(name, {
       ...parsed,
       partition: partition.path,
       location: joinPath(config.location, partition.path, name),
-      size: name === ownName ? Number(stat.fileSizeInBytes || stat.totalWriteBytes) : 0,
+      size: name === ownName ? Number(stat.fileSizeInBytes || stat.totalWriteBytes || 0) : 0,
       modifiedMillis: 0,
       commits: [...(known?.commits ?? []), commit.time],
       isOld: known?.isOld ?? false,
       archivedUpTo: known?.archivedUpTo,
       completion: commit.completion,
-      rowCount: parsed.logVersion === undefined ? Number(stat.numWrites) : undefined,
+      rowCount: parsed.logVersion === undefined && numWrites !== undefined ? Number(numWrites) : undefined,
     })
   }
 }
