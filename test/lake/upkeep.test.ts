@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { batchRows } from '../../src/core/batch-rows.ts'
+import { groupBy } from '../../src/core/lists.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 import { createTable, fileCount, latestVersion, QUICK_MODES, sortedRows, storedDataFiles } from './modes.ts'
 
@@ -51,6 +52,18 @@ describe.each(QUICK_MODES)('$name', (mode) => {
       'ZORDERING_ON_PARTITION_COLUMN',
     )
     await expect(sluice.query(`OPTIMIZE ${table} ZORDER BY (z)`)).rejects.toThrow('UNRESOLVED_COLUMN')
+  })
+
+  test.each([
+    ['INT', 'id % 40'],
+    ['STRING', "concat('a long prefix that all the values share ', id % 40)"],
+  ])('ZORDER orders every one of many %s partitions', async (type, value) => {
+    const table = await createTable(sluice, mode, `id INT, x INT, p ${type}`, 'PARTITIONED BY (p)')
+    await sluice.query(`INSERT INTO ${table} SELECT id, id * 7919 % 8000, ${value} FROM range(8000)`)
+    await sluice.query(`OPTIMIZE ${table} ZORDER BY (x)`)
+    const partitions = groupBy(await sluice.rows(`SELECT p, x FROM ${table}`), ([p]) => p)
+    expect(partitions.size).toBe(40)
+    for (const rows of partitions.values()) expect(rows).toEqual(rows.toSorted((a, b) => a[1] - b[1]))
   })
 
   test('RESTORE brings earlier rows back, and the table takes writes again', async () => {
