@@ -16,6 +16,7 @@ import { type KeyFilter, keyFilters, scansIn } from '../sql/optimize/key-filters
 import type { Constants } from '../sql/optimize/predicates.ts'
 import { pruneColumns } from '../sql/optimize/prune-columns.ts'
 import { scanRequests } from '../sql/optimize/scan-requests.ts'
+import { withSemiJoins } from '../sql/optimize/semi-joins.ts'
 import { parseExpression } from '../sql/syntax/parser.ts'
 import { checkConstants, evaluateAll, loadValues, longValuesLists } from './constants.ts'
 import { forKeptText, type Services, type StatementContext } from './context.ts'
@@ -47,10 +48,11 @@ export async function optimize(analyzed: Plan, engine: Engine, execution: Execut
   const pushesDown = execution.settings.get(PUSH_DOWN)?.trim().toLowerCase() !== 'false'
   const pruned = pruneColumns(analyzed)
   await checkConstants(pruned, engine, execution.signal)
-  const plan =
+  const delegated =
     pushesDown && remotesOf(pruned).size > 0
       ? pruneColumns(await withConstants((constants) => delegate(pruned, constants), engine, execution))
       : pruned
+  const plan = withSemiJoins(delegated)
   const requests = pushesDown ? await narrowRequests(plan, engine, execution) : wholeRequests(plan)
   const planned = await Promise.all(
     [...requests].map(

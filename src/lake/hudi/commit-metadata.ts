@@ -11,23 +11,26 @@ import { COMMIT, REPLACE_COMMIT } from './metadata-schemas.ts'
 import type { Instant } from './timeline.ts'
 
 /** JSON gives numbers, and Avro bigints. */
-type Count = number | bigint | null
+const optionalCount = z.union([z.int(), z.bigint()]).nullish()
 
-export interface WriteStat {
+const COUNTS = z.object({
+  numWrites: optionalCount,
+  numInserts: optionalCount,
+  numUpdateWrites: optionalCount,
+  numDeletes: optionalCount,
+  totalWriteBytes: optionalCount,
+  totalWriteErrors: optionalCount,
+  fileSizeInBytes: optionalCount,
+})
+
+export interface WriteStat extends Readonly<z.infer<typeof COUNTS>> {
   readonly fileId: string
   /** Relative to the table. */
   readonly path: string | null
   readonly partitionPath: string
   readonly prevCommit: string | null
-  readonly numWrites: Count
-  readonly numInserts: Count
-  readonly numUpdateWrites: Count
-  readonly numDeletes: Count
-  readonly totalWriteBytes: Count
-  readonly totalWriteErrors: Count
-  readonly fileSizeInBytes: Count
   readonly logVersion?: number | null
-  readonly logOffset?: Count
+  readonly logOffset?: z.infer<typeof optionalCount>
   readonly baseFile?: string | null
   readonly logFiles?: readonly string[] | null
 }
@@ -45,7 +48,6 @@ export interface Commit extends Instant {
 }
 
 const optionalText = z.string().nullish()
-const optionalCount = z.union([z.int(), z.bigint()]).nullish()
 
 /** The parts that decide which files are read, and those that are shown. */
 const COMMIT_SHAPE = z.object({
@@ -53,18 +55,11 @@ const COMMIT_SHAPE = z.object({
     .record(
       z.string(),
       z.array(
-        z.object({
+        COUNTS.extend({
           path: optionalText,
           partitionPath: optionalText,
           baseFile: optionalText,
           logFiles: z.array(z.string()).nullish(),
-          numWrites: optionalCount,
-          numInserts: optionalCount,
-          numUpdateWrites: optionalCount,
-          numDeletes: optionalCount,
-          totalWriteBytes: optionalCount,
-          totalWriteErrors: optionalCount,
-          fileSizeInBytes: optionalCount,
         }),
       ),
     )

@@ -1,6 +1,7 @@
 import { unsupported } from '../../core/errors.ts'
 import { at } from '../../core/lists.ts'
 import type { Predicate } from '../../core/predicate.ts'
+import { compareValues } from '../../core/value.ts'
 import { type ColumnStatistics, statisticsOfValue } from '../../datafiles/pruning.ts'
 import type { DataFile } from '../format.ts'
 import { indexDeletes } from './delete-index.ts'
@@ -97,9 +98,7 @@ export class FileIndex {
     const entries = await this.#entries(manifests, predicates, signal)
     // Manifests are listed newest first. Without ORDER BY, people expect rows in the order they came.
     const data = entries.filter(({ content }) => content === CONTENT.data)
-    data.sort(
-      (left, right) => Number(left.sequence > right.sequence) - Number(left.sequence < right.sequence),
-    )
+    data.sort((left, right) => compareValues(left.sequence, right.sequence))
     checkListedOnce(data)
     const files = predicates.length === 0 ? this.#ofWholeScans : this.#ofFilteredScans
     const unmatched = data.filter((entry) => !files.has(entry))
