@@ -1,6 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { newNameSql } from '../../src/sources/postgres/create-table.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 
 // The limits of docs/limits.md that have no test beside their feature.
@@ -40,6 +41,10 @@ test.each([
   ['a width', "SELECT format_string('%1000001d', 1)", 'SLUICE_UNSUPPORTED'],
   ['a pattern', `SELECT 'a' RLIKE '${'('.repeat(201)}a${')'.repeat(201)}'`, 'nested over 200 deep'],
   ['a cycle', 'SELECT * FROM range(1) CYCLE 604801 SECONDS', 'to 7 days'],
+  ['a stack', 'SELECT stack(20000001, 1)', /SLUICE_LIMIT_EXCEEDED.*20000000/],
+  ['random text', 'SELECT randstr(20000001)', /SLUICE_LIMIT_EXCEEDED.*20000000/],
+  ['seeded text', 'SELECT randstr(100001, 7)', /SLUICE_UNSUPPORTED.*more than 100000 characters/],
+  ['decimal places', 'SELECT format_number(1, 1001)', /SLUICE_LIMIT_EXCEEDED.*1000 decimal places/],
 ])('too much of %s is refused', async (_, sql, message) => {
   await expect(sluice.query(sql)).rejects.toThrow(message)
 })
@@ -52,6 +57,41 @@ test('views nest 100 deep', async () => {
   expect(await session.rows('SELECT * FROM v100')).toEqual([[7]])
   await expect(session.rows(viewAt(101), 'SELECT * FROM v101')).rejects.toThrow(
     'VIEW_EXCEED_MAX_NESTED_DEPTH',
+  )
+})
+
+test('variables nest 40 deep', async () => {
+  const session = sluice.openSession()
+  const variable = (depth: number) => `\${v${depth}}`
+  await session.rows('SET spark.sql.variable.substitute = false', 'SET v1 = 7')
+  for (let depth = 2; depth <= 41; depth++) await session.query(`SET v${depth} = ${variable(depth - 1)}`)
+  await session.query('SET spark.sql.variable.substitute = true')
+  expect(await session.rows(`SELECT ${variable(40)}`)).toEqual([[7]])
+  await expect(session.rows(`SELECT ${variable(41)}`)).rejects.toThrow(/SLUICE_LIMIT_EXCEEDED.*over 40 deep/)
+})
+
+test("a date pattern's optional sections nest 100 deep", async () => {
+  const yearAt = (depth: number) =>
+    sluice.rows(`SELECT date_format(DATE'2020-01-02', '${'['.repeat(depth)}yyyy${']'.repeat(depth)}')`)
+  expect(await yearAt(100)).toEqual([['2020']])
+  await expect(yearAt(101)).rejects.toThrow('DATETIME_PATTERN')
+})
+
+test('a name in PostgreSQL has 63 bytes', () => {
+  expect(newNameSql('a'.repeat(63))).toContain('a'.repeat(63))
+  expect(() => newNameSql('é'.repeat(32))).toThrow(/SLUICE_LIMIT_EXCEEDED.*at most 63 bytes/)
+})
+
+test('a Parquet footer of over 256 MiB is refused', async () => {
+  const trailer = Buffer.from('....PAR1')
+  const footerBytes = 256 * 2 ** 20 + 1
+  trailer.writeUInt32LE(footerBytes)
+  // The file is sparse, and long enough to hold the footer that it claims.
+  const path = file('footer.parquet', 'PAR1')
+  truncateSync(path, 4 + footerBytes)
+  appendFileSync(path, trailer)
+  await expect(sluice.query(`SELECT * FROM parquet.\`${path}\``)).rejects.toThrow(
+    `its footer claims ${footerBytes + trailer.length} bytes`,
   )
 })
 

@@ -169,6 +169,7 @@ describe('sluice user', () => {
     expect(user(file, ['password', 'ann'], 'second password\r\n').status).toBe(0)
     expect(user(file, ['groups', 'ann', 'b', 'c']).status).toBe(0)
     expect(user(file, ['add', 'ben'], 'short').stderr).toContain('8 to 1024 characters')
+    expect(user(file, ['add', 'ben'], 'x'.repeat(1025)).stderr).toContain('8 to 1024 characters')
     expect(user(file, ['list']).stdout).toBe('ann: b, c\n')
     expect((await stat(file)).mode & 0o777).toBe(0o600)
 

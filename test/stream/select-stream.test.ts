@@ -31,6 +31,19 @@ async function run(sql: string, cycles: number) {
 const COUNTS = 'SELECT STREAM _cycle, unix_seconds(window.end), count(*) FROM replay.a'
 const BY_TEN = "GROUP BY window(ROWTIME, '10 seconds')"
 
+test('a plan that its common tables swell past 5,000 steps is refused', async () => {
+  feed('a', [1])
+  const doubled = (times: number) => {
+    const tables = Array.from(
+      { length: times },
+      (_, n) => `t${n + 1} AS (SELECT id FROM t${n} UNION ALL SELECT id FROM t${n})`,
+    )
+    return `WITH t0 AS (SELECT id FROM replay.a), ${tables.join(', ')} SELECT STREAM count(*) FROM t${times}`
+  }
+  expect(await run(doubled(2), 1)).toEqual(['4'])
+  await expect(run(doubled(11), 1)).rejects.toThrow(/SLUICE_LIMIT_EXCEEDED.*common tables written out/)
+})
+
 describe('cycles', () => {
   test('an aggregate covers one cycle, and an empty cycle counts 0', async () => {
     feed('a', [1, 2], [], [3])
