@@ -3,6 +3,7 @@ import { type FileHandle, open, realpath, rename, rm, stat } from 'node:fs/promi
 import * as z from 'zod'
 import { SettingError } from '../config/server-setting-error.ts'
 import { decodeText, reasonOf } from '../config/server-text.ts'
+import { tooNewText } from '../core/errors.ts'
 import { HASH_FORMAT } from './password-hash.ts'
 import { readBytes } from './reloaded.ts'
 
@@ -37,9 +38,7 @@ export function readAccounts(file: string): Map<string, Account> {
   const json = parseJson(decodeText(readBytes(file), file))
   const format = VERSIONED.safeParse(json).data?.format
   if (format !== undefined && format > FORMAT) {
-    throw new SettingError(
-      `${file} has format ${format}, and this Sluice reads up to ${FORMAT}. Upgrade Sluice.`,
-    )
+    throw new SettingError(tooNewText(file, format, FORMAT))
   }
   const users = format === FORMAT ? CONTENTS.safeParse(json).data?.users : undefined
   if (!users) throw new SettingError(`${file} is not a password file as \`sluice user\` writes it.`)

@@ -66,6 +66,11 @@ export function unsupported(construct: string, span?: Span): SparkError {
   return new SparkError(NOT_SUPPORTED, `${construct} is not supported by Sluice.`, { span })
 }
 
+/** Says that a later release wrote a file of ours. It is whole, so nothing here may invite deleting it. */
+export function tooNewText(location: string, format: number, newestKnown: number): string {
+  return `${location} has format ${format}, and this Sluice reads up to ${newestKnown}. Upgrade Sluice.`
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { SettingError } from '../config/server-setting-error.ts'
-import { messageOf } from '../core/errors.ts'
+import { messageOf, tooNewText } from '../core/errors.ts'
 import { writeWhole } from './files.ts'
 import type { Run } from './run.ts'
 
@@ -26,9 +26,11 @@ export class Results {
     if (!existsSync(path)) return []
     try {
       const { version, runs } = JSON.parse(await readFile(path, 'utf8'))
+      if (version > RESULT_VERSION) throw new SettingError(tooNewText(path, version, RESULT_VERSION))
       if (version !== RESULT_VERSION) throw new Error(`its version is ${version}, not ${RESULT_VERSION}`)
       return [...runs]
     } catch (error) {
+      if (error instanceof SettingError) throw error
       throw new SettingError(`Cannot read ${path}: ${messageOf(error)}. Delete it to run that pair again.`)
     }
   }

@@ -77,7 +77,7 @@ describe.each(ARCHIVES)('%s', (archive) => {
       'DROP TABLE shop.delta_plain',
       'SLUICE_CATALOG_TOO_NEW',
     ],
-    ['a job', /\/_jobs\/.*\.json$/, 'DROP JOB minutes', 'its format is version 99'],
+    ['a job', /\/_jobs\/.*\.json$/, 'DROP JOB minutes', 'SLUICE_JOB_FILE_TOO_NEW'],
   ])('a newer format of %s is refused, untouched', async (_, files, sql, message) => {
     const folder = thaw(archive)
     for (const name of Object.keys(filesIn(folder)).filter((path) => files.test(path)))

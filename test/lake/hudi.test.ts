@@ -372,3 +372,19 @@ test('any text survives hoodie.properties', () => {
   const properties = { 'a key=#': ' x:\\\ny😀', plain: '' }
   expect(parseJavaProperties(javaPropertiesBytes(properties).toString('latin1'))).toEqual(properties)
 })
+
+test.each([
+  ['{"version":2}', /HUDI_COMMIT_RECORD_TOO_NEW.*has format 2.*Upgrade Sluice/],
+  ['{"version":0,"steps":[]}', 'HUDI_DAMAGED_FILE'],
+  ['{"version":1,"ste', 'HUDI_DAMAGED_FILE'],
+])('the commit record %s is refused as %s, untouched', async (text, refusal) => {
+  const table = await create('cow', '', 'INSERT INTO $ VALUES (1, 1, 0)')
+  const folder = folderOf(sluice, table)
+  const record = join(folder, '.hoodie/.sluice', '99'.padStart(20, '0'))
+  writeFileSync(record, text)
+  const before = readdirSync(folder, { recursive: true })
+  await expect(rowsOf(table)).rejects.toThrow(refusal)
+  await expect(sluice.rows(`INSERT INTO ${table} VALUES (2, 1, 0)`)).rejects.toThrow(refusal)
+  expect(readFileSync(record, 'utf8')).toBe(text)
+  expect(readdirSync(folder, { recursive: true })).toEqual(before)
+})

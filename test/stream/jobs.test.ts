@@ -1,4 +1,4 @@
-import { readdir, writeFile } from 'node:fs/promises'
+import { readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { find, loadTable } from '../../src/statement/names.ts'
@@ -180,8 +180,14 @@ test('what cannot be a job is refused, and starts none', async () => {
   expect(await sluice.rows('DROP JOB IF EXISTS missing', 'SHOW JOBS')).toHaveLength(before)
 })
 
-test('a file of a later format is refused by name', async () => {
-  const log = join(sluice.warehouse, '_sluice-catalog/_jobs/log')
-  await writeFile(join(log, '000000009999.json'), '{"format":2,"content":[]}')
-  await expect(sluice.rows('SHOW JOBS')).rejects.toThrow('its format is version 2')
+test.each([
+  ['{"format":2,"content":[]}', /SLUICE_JOB_FILE_TOO_NEW.*has format 2.*Upgrade Sluice/],
+  ['{"format":2,"jobs":[]}', 'SLUICE_JOB_FILE_TOO_NEW'],
+  ['{"format":0,"content":[]}', 'SLUICE_JOB_FILE_DAMAGED'],
+  ['{"format":1,"cont', 'SLUICE_JOB_FILE_DAMAGED'],
+])('the job file %s is refused as %s, untouched', async (text, refusal) => {
+  const file = join(sluice.warehouse, '_sluice-catalog/_jobs/log/000000009999.json')
+  await writeFile(file, text)
+  await expect(sluice.rows('SHOW JOBS')).rejects.toThrow(refusal)
+  expect(await readFile(file, 'utf8')).toBe(text)
 })

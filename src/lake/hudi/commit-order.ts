@@ -1,8 +1,8 @@
-import { messageOf } from '../../core/errors.ts'
+import { messageOf, tooNewText } from '../../core/errors.ts'
 import type { Execution } from '../../core/execution.ts'
 import type { Storage } from '../../core/storage.ts'
 import { METADATA_FOLDER } from './config.ts'
-import { decoding, isMissingFile } from './errors.ts'
+import { decoding, hudiError, isMissingFile } from './errors.ts'
 import type { Timeline } from './timeline.ts'
 
 // Two writers' instants differ, so Hudi's timeline cannot tell who came first. Our writers therefore race
@@ -88,6 +88,13 @@ export class CommitOrder {
     if (!bytes?.length) return undefined
     return decoding(location, () => {
       const record: CommitRecord = JSON.parse(bytes.toString())
+      if (record.version > RECORD_VERSION) {
+        throw hudiError(
+          'COMMIT_RECORD_TOO_NEW',
+          '0A000',
+          tooNewText(location, record.version, RECORD_VERSION),
+        )
+      }
       if (record.version !== RECORD_VERSION) throw new Error(`its version is ${record.version}`)
       const stray = record.steps.find(({ path }) => !isInMetadataFolder(path))
       if (stray) throw new Error(`it names ${stray.path}`)

@@ -1,12 +1,14 @@
 import * as z from 'zod'
-import { messageOf, SparkError } from '../../core/errors.ts'
+import { messageOf, SparkError, tooNewText } from '../../core/errors.ts'
 import type { Storage } from '../../core/storage.ts'
 
 const FORMAT = 1
 const NUMBER_DIGITS = 12
 const NUMBERED = /^(\d+)\.json$/
 
-const ENVELOPE = z.object({ format: z.number(), content: z.unknown() })
+const TOO_NEW = { name: 'SLUICE_JOB_FILE_TOO_NEW', sqlState: '0A000' } as const
+
+const ENVELOPE = z.object({ format: z.number(), content: z.unknown().optional() })
 
 export function encode(content: unknown): Buffer {
   const text = JSON.stringify({ format: FORMAT, content }, (_, value) =>
@@ -27,9 +29,11 @@ export async function readStored<Content>(
   if (!bytes?.length) return undefined
   try {
     const { format, content } = ENVELOPE.parse(JSON.parse(bytes.toString()))
+    if (format > FORMAT) throw new SparkError(TOO_NEW, tooNewText(location, format, FORMAT))
     if (format !== FORMAT) throw new Error(`its format is version ${format}, and this Sluice reads ${FORMAT}`)
     return shape.parse(content)
   } catch (error) {
+    if (error instanceof SparkError) throw error
     throw damaged(location, error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error))
   }
 }
