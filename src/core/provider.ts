@@ -7,6 +7,10 @@ import type { Value } from './value.ts'
 
 export type Properties = Readonly<Record<string, string>>
 
+export function withoutKeys(properties: Properties, keys: readonly string[]): Properties {
+  return Object.fromEntries(Object.entries(properties).filter(([key]) => !keys.includes(key)))
+}
+
 /** A column, or a transform of columns such as `bucket(8, id)`. */
 export interface PartitionField {
   /** `identity` for a plain column. */

@@ -36,6 +36,11 @@ export async function checkAllReadable<File>(
   for (const location of files.flatMap(locationsOf)) await storage.checkReadable(location)
 }
 
+/** As Spark shows and stores a location. Hadoop would take a bare path to be in its default file system. */
+export function hadoopLocation(location: string): string {
+  return location.startsWith('/') ? `file:${location}` : location
+}
+
 export interface ListOptions {
   /** Skips names up to and including this one. */
   readonly startAfter?: string

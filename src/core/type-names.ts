@@ -10,6 +10,11 @@ export function quoteName(...parts: readonly string[]): string {
   return parts.map((part) => `\`${part.replaceAll('`', '``')}\``).join('.')
 }
 
+/** Text as a string literal of Spark SQL. */
+export function quoteString(text: string): string {
+  return `'${text.replace(/['\\]/g, '\\$&')}'`
+}
+
 /** The lower-case name that DESCRIBE and typeof() show: `map<string,int>`. */
 export function typeName(type: DataType): string {
   switch (type.kind) {
@@ -31,6 +36,19 @@ export function typeName(type: DataType): string {
     default:
       return type.kind
   }
+}
+
+const JSON_NAMES: Partial<Record<DataType['kind'], string>> = {
+  tinyint: 'byte',
+  smallint: 'short',
+  int: 'integer',
+  bigint: 'long',
+  string: 'string',
+}
+
+/** The name of a type without members in a schema that Spark writes as JSON: `long`. */
+export function jsonTypeName(type: DataType): string {
+  return JSON_NAMES[type.kind] ?? typeName(type)
 }
 
 /** The spelling in DDL and in messages: `MAP<STRING, INT>`. */

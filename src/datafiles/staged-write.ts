@@ -45,7 +45,7 @@ export function storedIndexes(request: WriteRequest): number[] {
 }
 
 /** The engine's name for a partition key. No stored column is likely to have it. */
-export function partitionKeyName(index: number): string {
+function partitionKeyName(index: number): string {
   return `__sluice_partition_${index}`
 }
 

@@ -1,5 +1,6 @@
 import { withoutSecrets } from '../config/session-secrets.ts'
 import type { Execution } from '../core/execution.ts'
+import { hadoopLocation } from '../core/storage.ts'
 import {
   arrayOf,
   BIGINT,
@@ -97,7 +98,7 @@ export async function detailReport(
     ['id', STRING, detail.id],
     ['name', STRING, name],
     ['description', STRING, comment],
-    ['location', STRING, address.location.startsWith('/') ? `file:${address.location}` : address.location],
+    ['location', STRING, hadoopLocation(address.location)],
     time('createdAt', detail.createdMillis),
     time('lastModified', detail.modifiedMillis),
     ['partitionColumns', arrayOf(STRING), partitionColumns],

@@ -1,5 +1,11 @@
 import { SparkError } from '../core/errors.ts'
-import type { ColumnPosition, Properties, TableChange, TableDefinition } from '../core/provider.ts'
+import {
+  type ColumnPosition,
+  type Properties,
+  type TableChange,
+  type TableDefinition,
+  withoutKeys,
+} from '../core/provider.ts'
 import { quoteName, typeSql } from '../core/type-names.ts'
 import { type DataType, type Field, field, type Schema, sameName, structOf } from '../core/types.ts'
 import { checksOf } from './constraints.ts'
@@ -20,7 +26,7 @@ export function applyChange(
     case 'setProperties':
       return { ...definition, properties: { ...definition.properties, ...change.properties } }
     case 'unsetProperties':
-      return { ...definition, properties: without(definition.properties, change.keys) }
+      return { ...definition, properties: withoutKeys(definition.properties, change.keys) }
     case 'setComment':
       return { ...definition, comment: change.comment }
     case 'addColumn':
@@ -188,12 +194,8 @@ function changeChecks(
     const detail = `Constraint '${change.name}' already exists. Please delete the old constraint first.`
     throw formatError(format.name, 'CONSTRAINT_ALREADY_EXISTS', '42710', detail)
   }
-  if (existing) return without(definition.properties, [propertyPrefix + existing.name])
+  if (existing) return withoutKeys(definition.properties, [propertyPrefix + existing.name])
   if (change.ifExists) return definition.properties
   const detail = `Cannot drop nonexistent constraint ${change.name}. To avoid this error, add IF EXISTS.`
   throw formatError(format.name, 'CONSTRAINT_DOES_NOT_EXIST', '42704', detail)
-}
-
-function without(properties: Properties, keys: readonly string[]): Properties {
-  return Object.fromEntries(Object.entries(properties).filter(([key]) => !keys.includes(key)))
 }

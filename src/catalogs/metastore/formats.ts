@@ -52,8 +52,3 @@ export function formatOfClasses({ inputFormat = '', serdeInfo }: HiveStorage): s
   if (serde.endsWith('.OrcSerde')) return 'orc'
   return serde.endsWith('.AvroSerDe') ? 'avro' : undefined
 }
-
-/** Hadoop would take a bare path to be in its default file system. */
-export function hadoopLocation(location: string): string {
-  return location.startsWith('/') ? `file:${location}` : location
-}

@@ -1,5 +1,6 @@
 import type { TableEntry } from '../../core/catalog.ts'
 import { CommitRefused, type MetadataCommit, type MetadataKeeper } from '../../core/keeper.ts'
+import { hadoopLocation } from '../../core/storage.ts'
 import {
   currentSchema,
   currentSnapshot,
@@ -11,7 +12,7 @@ import { sparkField } from '../../lake/iceberg/types.ts'
 import { isUnavailable } from '../../sources/errors.ts'
 import { MetastoreRefusal } from './client.ts'
 import { hiveColumns } from './columns.ts'
-import { hadoopLocation, ICEBERG_CLASSES, storageWith } from './formats.ts'
+import { ICEBERG_CLASSES, storageWith } from './formats.ts'
 import { TableLock } from './lock.ts'
 import { KEY, parametersOf, put, TABLE_TYPE } from './parameters.ts'
 import type { HiveTable } from './protocol.ts'

@@ -133,6 +133,6 @@ export function parseCalendarInterval(text: string): CalendarInterval | undefine
   return fits ? { months: Number(months), days: Number(days), micros } : undefined
 }
 
-function microsOfFraction(digits: string): bigint {
+export function microsOfFraction(digits: string): bigint {
   return BigInt(digits.slice(0, 6).padEnd(6, '0'))
 }

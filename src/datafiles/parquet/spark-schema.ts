@@ -1,16 +1,7 @@
-import { typeName } from '../../core/type-names.ts'
-import type { DataType } from '../../core/types.ts'
+import { jsonTypeName } from '../../core/type-names.ts'
 import { type StoredField, storedChildren } from '../stored-field.ts'
 
 // Parquet has no annotation for Spark's intervals, so Spark keeps its own schema in the footer, as JSON.
-
-const JSON_NAMES: Partial<Record<DataType['kind'], string>> = {
-  tinyint: 'byte',
-  smallint: 'short',
-  int: 'integer',
-  bigint: 'long',
-  string: 'string',
-}
 
 export function sparkSchemaJson(fields: readonly StoredField[]): string {
   return JSON.stringify(structJson(fields))
@@ -32,5 +23,5 @@ function typeJson(field: StoredField): unknown {
   const [first, second] = storedChildren(field).map(typeJson)
   if (type.kind === 'array') return { type: 'array', elementType: first, containsNull: true }
   if (type.kind === 'map') return { type: 'map', keyType: first, valueType: second, valueContainsNull: true }
-  return JSON_NAMES[type.kind] ?? typeName(type)
+  return jsonTypeName(type)
 }

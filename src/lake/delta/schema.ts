@@ -1,4 +1,4 @@
-import { typeName, typeSql } from '../../core/type-names.ts'
+import { jsonTypeName, typeName, typeSql } from '../../core/type-names.ts'
 import {
   arrayOf,
   childTypes,
@@ -47,14 +47,6 @@ interface FieldJson {
   readonly type: TypeJson
   readonly nullable: boolean
   readonly metadata?: FieldMetadata
-}
-
-const JSON_NAMES: Partial<Record<DataType['kind'], string>> = {
-  tinyint: 'byte',
-  smallint: 'short',
-  int: 'integer',
-  bigint: 'long',
-  string: 'string',
 }
 
 export class UserDefinedType extends Error {
@@ -142,7 +134,7 @@ export function typeJsonOf(type: DataType): TypeJson {
       return { type: 'map', keyType: typeJsonOf(key), valueType: typeJsonOf(value), valueContainsNull }
     }
     default:
-      return JSON_NAMES[type.kind] ?? typeName(type)
+      return jsonTypeName(type)
   }
 }
 

@@ -2,16 +2,13 @@ import { MICROS_PER_DAY } from '../../core/time/calendar.ts'
 import { parseDate, parseTimestamp, parseTimestampNtz } from '../../core/time/parse.ts'
 import type { DataType } from '../../core/types.ts'
 import type { Value } from '../../core/value.ts'
+import { unscaledOf } from '../../datafiles/avro/values.ts'
 import { parseDecimal } from '../../sql/functions/formats/number-text.ts'
 import { twosComplement } from '../../sql/functions/hashing/bucket-hash.ts'
 import type { IcebergType } from './metadata.ts'
 import { sparkType } from './types.ts'
 
 // Single values as Iceberg stores them: in bounds, in a manifest's partition, and in JSON.
-
-function fromTwosComplement(bytes: Buffer): bigint {
-  return BigInt.asIntN(bytes.length * 8, BigInt(`0x0${bytes.toString('hex')}`))
-}
 
 /** A bound keeps the width that its column had when it was written. */
 export function decodeBound(bytes: Buffer | null | undefined, type: DataType): Value | undefined {
@@ -32,7 +29,7 @@ export function decodeBound(bytes: Buffer | null | undefined, type: DataType): V
     case 'double':
       return isNarrow ? bytes.readFloatLE() : bytes.readDoubleLE()
     case 'decimal':
-      return fromTwosComplement(bytes)
+      return unscaledOf(bytes)
     case 'string': {
       // Some writers cut a bound in the middle of a character.
       const text = bytes.toString()
@@ -81,7 +78,7 @@ export function fromAvro(datum: unknown, type: DataType | undefined): Value {
     case 'timestamp_ntz':
       return typeof datum === 'number' ? BigInt(datum) * MICROS_PER_DAY : (datum as bigint)
     case 'decimal':
-      return fromTwosComplement(datum as Buffer)
+      return unscaledOf(datum as Buffer)
     case 'string':
       return typeof datum === 'string' ? datum : uuidText(datum as Buffer)
     default:

@@ -1,6 +1,6 @@
 import type { Predicate } from '../../core/predicate.ts'
 import { formatTimestampNtz } from '../../core/time/format.ts'
-import { quoteName, typeSql } from '../../core/type-names.ts'
+import { quoteName, quoteString, typeSql } from '../../core/type-names.ts'
 import type { DataType, Schema } from '../../core/types.ts'
 import { decimalText, type Value } from '../../core/value.ts'
 
@@ -22,7 +22,7 @@ export function conditionText(predicate: Predicate, schema: Schema): string | un
     case 'isNotNull':
       return `${column} IS NOT NULL`
     case 'startsWith':
-      return `startswith(${column}, ${stringText(predicate.prefix)})`
+      return `startswith(${column}, ${quoteString(predicate.prefix)})`
     case 'compare': {
       const value = valueText(predicate.value, type)
       return value && `${column} ${predicate.operator} ${value}`
@@ -48,7 +48,7 @@ function valueText(value: Value, type: DataType): string | undefined {
     case 'decimal':
       return `CAST('${decimalText(value as bigint, type.scale)}' AS ${typeSql(type)})`
     case 'string':
-      return stringText(value as string)
+      return quoteString(value as string)
     case 'date':
       return `date_from_unix_date(${value})`
     case 'timestamp':
@@ -58,8 +58,4 @@ function valueText(value: Value, type: DataType): string | undefined {
     default:
       return undefined
   }
-}
-
-function stringText(text: string): string {
-  return `'${text.replace(/['\\]/g, '\\$&')}'`
 }

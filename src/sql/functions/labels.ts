@@ -1,7 +1,7 @@
 import type { Expression, Literal, SortKey } from '../../core/expression.ts'
 import { formatDate, formatTimestamp, formatTimestampNtz } from '../../core/time/format.ts'
 import { ansiIntervalText, calendarIntervalText } from '../../core/time/intervals.ts'
-import { typeSql } from '../../core/type-names.ts'
+import { quoteString, typeSql } from '../../core/type-names.ts'
 import { type DataType, isNumeric } from '../../core/types.ts'
 import { numberText } from './cast/number-text.ts'
 import type { FunctionCall, FunctionDefinition } from './definition.ts'
@@ -48,7 +48,7 @@ export function constantText(constant: Expression, timeZone: string): string {
   if (constant.kind !== 'literal') return labelOf(constant)
   const { value, type } = constant
   if (value === null) return type.kind === 'void' ? 'NULL' : `CAST(NULL AS ${typeSql(type)})`
-  if (typeof value === 'string') return `'${value.replace(/['\\]/g, '\\$&')}'`
+  if (typeof value === 'string') return quoteString(value)
   if (type.kind === 'timestamp') return `TIMESTAMP '${formatTimestamp(value as bigint, timeZone)}'`
   const text = literalLabel(constant)
   const isSpelledOut = type.kind === 'float' || (type.kind === 'double' && !Number.isFinite(value))

@@ -6,6 +6,7 @@ import {
   MICROS_PER_MINUTE,
   MICROS_PER_SECOND,
 } from '../../core/time/calendar.ts'
+import { microsOfFraction } from '../../core/time/intervals.ts'
 import type { DataType, DayTimeField, YearMonthField } from '../../core/types.ts'
 import { type Cursor, excerpt } from './cursor.ts'
 import { isPlainNumber, signedInteger } from './numbers.ts'
@@ -77,10 +78,6 @@ function intervalOf(type: DataType, amount: bigint): Interval | undefined {
   const inMonths = type.kind === 'year_month_interval'
   if (BigInt.asIntN(inMonths ? 32 : 64, amount) !== amount) return undefined
   return { type, value: inMonths ? Number(amount) : amount }
-}
-
-function microsOfFraction(digits: string): bigint {
-  return BigInt(digits.slice(0, 6).padEnd(6, '0'))
 }
 
 function measure(term: Term): { readonly field: IntervalField; readonly amount: bigint } {

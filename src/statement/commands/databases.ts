@@ -2,6 +2,8 @@ import { type SchemaEntry, SESSION_CATALOG } from '../../core/catalog.ts'
 import { schemaNotFound } from '../../core/catalog-errors.ts'
 import { SparkError } from '../../core/errors.ts'
 import { at } from '../../core/lists.ts'
+import { withoutKeys } from '../../core/provider.ts'
+import { hadoopLocation } from '../../core/storage.ts'
 import { quoteName } from '../../core/type-names.ts'
 import { sameName } from '../../core/types.ts'
 import type { ObjectName, StatementOf } from '../../sql/syntax/statements.ts'
@@ -10,7 +12,7 @@ import { findCatalog, GLOBAL_TEMP, qualifySchema, requireSchema, tooManyParts } 
 import type { StatementResult } from '../result.ts'
 import { rowsResult, textColumns } from '../rows.ts'
 import { invalidOperation } from './errors.ts'
-import { shownLocation, shownPairs, withoutKeys } from './properties.ts'
+import { shownPairs } from './properties.ts'
 import { editorOf, partsOf, resolveLocation } from './targets.ts'
 
 export async function createDatabase(
@@ -101,7 +103,7 @@ export async function describeDatabase(
     ['Catalog Name', catalog.name],
     ['Namespace Name', schema.name],
     ['Comment', schema.comment ?? ''],
-    ['Location', shownLocation(schema.location ?? '')],
+    ['Location', hadoopLocation(schema.location ?? '')],
     ['Owner', schema.owner ?? ''],
   ]
   if (statement.extended) {

@@ -1,10 +1,6 @@
 import { redact } from '../../config/session-secrets.ts'
-import type { Properties } from '../../core/provider.ts'
+import { type Properties, withoutKeys } from '../../core/provider.ts'
 import { sameName } from '../../core/types.ts'
-
-export function withoutKeys(properties: Properties, keys: readonly string[]): Properties {
-  return Object.fromEntries(Object.entries(properties).filter(([key]) => !keys.includes(key)))
-}
 
 /** Options' keys compare without regard to case. */
 export function optionOf(options: Properties, name: string): string | undefined {
@@ -21,11 +17,6 @@ export function shownPairs(pairs: Properties | ReadonlyMap<string, string>): [st
   return entries
     .sort(([left], [right]) => (left < right ? -1 : 1))
     .map(([key, value]) => [key, redact(key, value)])
-}
-
-/** Spark shows a local path as a URI. */
-export function shownLocation(location: string): string {
-  return location.startsWith('/') ? `file:${location}` : location
 }
 
 interface Described {

@@ -1,7 +1,8 @@
 import { SESSION_CATALOG, type TableEntry, type ViewEntry } from '../../core/catalog.ts'
 import { unsupported } from '../../core/errors.ts'
 import type { Properties, TableDefinition } from '../../core/provider.ts'
-import { quoteIfNeeded, typeSql } from '../../core/type-names.ts'
+import { hadoopLocation } from '../../core/storage.ts'
+import { quoteIfNeeded, quoteString, typeSql } from '../../core/type-names.ts'
 import type { Field } from '../../core/types.ts'
 import type { StatementOf } from '../../sql/syntax/statements.ts'
 import { definitionOf } from '../browse.ts'
@@ -9,7 +10,7 @@ import type { StatementContext } from '../context.ts'
 import type { StatementResult } from '../result.ts'
 import { linesResult } from '../rows.ts'
 import { expectedPermanent } from './errors.ts'
-import { shownLocation, shownPairs } from './properties.ts'
+import { shownPairs } from './properties.ts'
 import { partitionFieldSql } from './table-definition.ts'
 import { requireRelation } from './targets.ts'
 
@@ -31,21 +32,17 @@ export async function showCreateTable(
   return linesResult('createtab_stmt', [text])
 }
 
-function quoted(text: string): string {
-  return `'${text.replace(/['\\]/g, '\\$&')}'`
-}
-
 function bracketed(items: readonly string[]): string {
   return `(\n  ${items.join(',\n  ')})`
 }
 
 function propertiesClause(keyword: string, properties: Properties): string | false {
-  const pairs = shownPairs(properties).map(([key, value]) => `${quoted(key)} = ${quoted(value)}`)
+  const pairs = shownPairs(properties).map(([key, value]) => `${quoteString(key)} = ${quoteString(value)}`)
   return pairs.length > 0 && `${keyword} ${bracketed(pairs)}`
 }
 
 function commentClause(comment: string | undefined): string | false {
-  return comment !== undefined && `COMMENT ${quoted(comment)}`
+  return comment !== undefined && `COMMENT ${quoteString(comment)}`
 }
 
 function words(clauses: Clauses): string {
@@ -73,7 +70,9 @@ function tableClauses(parts: readonly string[], entry: TableEntry, definition: T
     propertiesClause('OPTIONS', entry.options),
     partitions.length > 0 && `PARTITIONED BY (${partitions.join(', ')})`,
     commentClause(definition.comment),
-    !entry.managed && entry.location !== undefined && `LOCATION ${quoted(shownLocation(entry.location))}`,
+    !entry.managed &&
+      entry.location !== undefined &&
+      `LOCATION ${quoteString(hadoopLocation(entry.location))}`,
     propertiesClause('TBLPROPERTIES', definition.properties),
   ]
 }

@@ -1,7 +1,13 @@
 import { DEFAULT_FORMAT } from '../../config/session-keys.ts'
 import { checkDistinctNames } from '../../core/distinct-names.ts'
 import { SparkError, unsupported } from '../../core/errors.ts'
-import type { PartitionField, Properties, TableDefinition, TableProvider } from '../../core/provider.ts'
+import {
+  type PartitionField,
+  type Properties,
+  type TableDefinition,
+  type TableProvider,
+  withoutKeys,
+} from '../../core/provider.ts'
 import { findProvider } from '../../core/providers.ts'
 import { quoteName } from '../../core/type-names.ts'
 import {
@@ -16,7 +22,7 @@ import {
 import type { CreateTable, TableClauses } from '../../sql/syntax/statements.ts'
 import type { StatementContext } from '../context.ts'
 import { invalidOperation, nameList, tableLacks } from './errors.ts'
-import { optionOf, withoutKeys, withoutOption } from './properties.ts'
+import { optionOf, withoutOption } from './properties.ts'
 import { resolveLocation } from './targets.ts'
 
 // From the clauses of CREATE TABLE to a checked definition.

@@ -2,13 +2,14 @@ import { SPARK_VERSION } from '../../config/session-keys.ts'
 import type { Entry } from '../../core/catalog.ts'
 import type { Properties, RegisteredPartition, TableDefinition } from '../../core/provider.ts'
 import type { ViewDefinition } from '../../core/relation.ts'
+import { hadoopLocation } from '../../core/storage.ts'
 import { quoteIfNeeded } from '../../core/type-names.ts'
 import { NULL_PARTITION } from '../../datafiles/partition-paths.ts'
 import type { StatementContext } from '../context.ts'
 import type { Found } from '../names.ts'
 import { nameList } from './errors.ts'
 import { dataFilesOf } from './partitions.ts'
-import { shownLocation, shownPairs } from './properties.ts'
+import { shownPairs } from './properties.ts'
 import { partitionFieldSql } from './table-definition.ts'
 
 // What DESCRIBE EXTENDED and SHOW TABLE EXTENDED tell, under Spark's labels and in its order.
@@ -64,7 +65,7 @@ function hiveClasses(entry: Entry): readonly Fact[] {
 
 export function storageFacts({ entry }: Found): Fact[] {
   return known([
-    ['Location', entry.kind === 'table' && entry.location && shownLocation(entry.location)],
+    ['Location', entry.kind === 'table' && entry.location && hadoopLocation(entry.location)],
     ...hiveClasses(entry),
     ['Storage Properties', pairList(storageOptions(entry))],
   ])
@@ -120,7 +121,7 @@ export function sourceTableFacts(found: Found, definition: TableDefinition): Fac
     ['Name', found.parts.map(quoteIfNeeded).join('.')],
     ['Type', typeOf(found)],
     ['Comment', definition.comment],
-    ['Location', entry.kind === 'table' && entry.location && shownLocation(entry.location)],
+    ['Location', entry.kind === 'table' && entry.location && hadoopLocation(entry.location)],
     ['Provider', entry.kind === 'table' && entry.provider],
     ['Owner', entry.owner],
     ['Table Properties', pairList(definition.properties, ',') ?? '[]'],
@@ -144,13 +145,13 @@ export async function partitionFacts(
   const values = definition.partitioning.map(
     ({ column }, index) => `${column}=${partition.values[index] ?? NULL_PARTITION}`,
   )
-  const path = shownLocation((entry.kind === 'table' && entry.location) || '')
+  const path = hadoopLocation((entry.kind === 'table' && entry.location) || '')
   const options = shownPairs({ ...storageOptions(entry), ...HIVE_STORAGE_PROPERTIES }).map((pair) =>
     pair.join('='),
   )
   return [
     ['Partition Values', `[${values.join(', ')}]`],
-    ['Location', shownLocation(partition.location)],
+    ['Location', hadoopLocation(partition.location)],
     ...hiveClasses(entry),
     ['Storage Properties', `[${options.join(', ')}, path=${path}]`],
     [
