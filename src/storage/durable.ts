@@ -5,13 +5,11 @@ import path from 'node:path'
 import { promisify } from 'node:util'
 import { shareEventLoop } from './time-slice.ts'
 
-const flush = promisify(fsync)
-
 /** Flushes a file's bytes, or a folder's entries, to the disk. */
 export async function sync(target: string): Promise<void> {
   const descriptor = openSync(target, 'r')
   try {
-    await flush(descriptor)
+    await promisify(fsync)(descriptor)
   } finally {
     closeSync(descriptor)
   }

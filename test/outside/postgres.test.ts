@@ -76,6 +76,17 @@ describe("a job's cycles", () => {
     expect(await landed()).toEqual([1, 1, 5])
     expect((await sluice.rows('SHOW TABLES IN pg')).map((row) => row[1])).not.toContain('_sluice_jobs')
   })
+
+  test('are refused in a newer format, untouched', async () => {
+    await land('SELECT 1 WHERE false', { job: 'newer', cycle: 1, previous: undefined })
+    await database.run("UPDATE _sluice_jobs SET format_version = 2 WHERE job = 'newer'")
+    const refusal = "Version 2 of a job's row in _sluice_jobs is not supported"
+    await expect(stored('newer')).rejects.toThrow(refusal)
+    await expect(land('SELECT 9', { job: 'newer', cycle: 2, previous: 1 })).rejects.toThrow(refusal)
+    const row = "SELECT cycle::int, format_version FROM _sluice_jobs WHERE job = 'newer'"
+    expect(await database.run(row)).toEqual([[1, 2]])
+    expect(await landed()).not.toContain(9)
+  })
 })
 
 describe("PostgreSQL's own rules", () => {

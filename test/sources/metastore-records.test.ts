@@ -20,3 +20,14 @@ test.each([
 ])('Hive can hold %s: %s', (columns, fits) => {
   expect(fitsHive(parseSchema(columns))).toBe(fits)
 })
+
+test.each([
+  ['true', { bars: 'read', construct: 'A transactional (ACID) Hive table' }],
+  ['TRUE', { bars: 'read', construct: 'A transactional (ACID) Hive table' }],
+  ['false', undefined],
+])('a table with transactional=%s has the limitation %j', (value, limitation) => {
+  const sd = { ...storageWith(PARQUET), cols: [{ name: 'id', type: 'int' }] }
+  const parameters = new Map([['transactional', value]])
+  const entry = entryOf({ dbName: 'default', tableName: 't', sd, parameters }, 'hive')
+  expect(entry.kind === 'table' && entry.limitation).toEqual(limitation)
+})

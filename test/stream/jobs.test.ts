@@ -1,4 +1,4 @@
-import { readdir, readFile, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { find, loadTable } from '../../src/statement/names.ts'
@@ -186,7 +186,9 @@ test.each([
   ['{"format":0,"content":[]}', 'SLUICE_JOB_FILE_DAMAGED'],
   ['{"format":1,"cont', 'SLUICE_JOB_FILE_DAMAGED'],
 ])('the job file %s is refused as %s, untouched', async (text, refusal) => {
-  const file = join(sluice.warehouse, '_sluice-catalog/_jobs/log/000000009999.json')
+  const log = join(sluice.warehouse, '_sluice-catalog/_jobs/log')
+  const file = join(log, '000000009999.json')
+  await mkdir(log, { recursive: true })
   await writeFile(file, text)
   await expect(sluice.rows('SHOW JOBS')).rejects.toThrow(refusal)
   expect(await readFile(file, 'utf8')).toBe(text)

@@ -126,7 +126,9 @@ test('sluice.hiveListings gives what SQLAlchemy looks for, to its own session on
   await expect(hive.rows('DESCRIBE default.gone')).rejects.toThrow(
     /SemanticException.*Table not found default\.gone/,
   )
+  await expect(hive.rows('DESCRIBE SELECT 1')).rejects.toThrow('Describing a query under sluice.hiveListings')
 
+  expect(await spark.rows('DESCRIBE SELECT 1')).toEqual([['1', 'int', null]])
   expect(await spark.rows('SHOW VIEWS')).toEqual([['default', 'one', false]])
   await expect(spark.rows('DESCRIBE gone')).rejects.not.toThrow('SemanticException')
   await expect(spark.rows('SET sluice.hiveListings = perhaps')).rejects.toThrow('INVALID_CONF_VALUE')
