@@ -9,6 +9,8 @@ import type { DataCache } from './cache/data-cache.ts'
 import type { LakeServices, Snapshot, TableFormat, TableHandle } from './format.ts'
 
 const CACHE_BYTES = 512 * 1024 * 1024
+/** Bounds what a snapshot's size leaves out: its schema and settings take some tens of kilobytes. */
+const MOST_CACHED_TABLES = 2000
 
 /** The version of a table that a statement sees, and the predicates of each scan that it has made of it. */
 export interface Reading {
@@ -33,6 +35,7 @@ export class Lake implements LakeServices {
   readonly dataCache: DataCache
   readonly activity = new Activity()
   readonly #snapshots = new LRUCache<string, Snapshot>({
+    max: MOST_CACHED_TABLES,
     maxSize: CACHE_BYTES,
     sizeCalculation: (snapshot) => Math.min(Math.max(1, Math.ceil(snapshot.memoryBytes)), CACHE_BYTES),
   })

@@ -227,21 +227,20 @@ test('half-written properties give way to their backup, and are an error without
   await expect(rowsOf(table)).rejects.toThrow(file)
 })
 
+const SIZE = '"fileSizeInBytes":'
+
 test.each([
-  ['a size that is no number is named as damage', '"fileSizeInBytes":"large","was":', /fileSizeInBytes/],
-  [
-    'no sizes gives a named error',
-    '"fileSizeInBytes":null,"totalWriteBytes":null,"was":',
-    /FAILED_READ_FILE/,
-  ],
-])('a commit with %s', async (_, replacement, error) => {
+  ['a size that is no number is named as damage', SIZE, `${SIZE}"large","was":`, /fileSizeInBytes/],
+  ['no sizes gives a named error', SIZE, `${SIZE}null,"totalWriteBytes":null,"was":`, /FAILED_READ_FILE/],
+  ['a nameless column is named as damage', '\\"name\\":\\"id\\",', '', /DAMAGED_FILE.*has no name/],
+])('a commit with %s', async (_, original, replacement, error) => {
   const table = newTableName()
   await sluice.query(`CREATE TABLE ${table} USING hudi AS SELECT 1 AS id`)
   const folder = join(sluice.folder, `copy_${table}`)
   cpSync(folderOf(sluice, table), folder, { recursive: true })
   const timeline = join(folder, '.hoodie')
   const commit = join(timeline, readdirSync(timeline).find((name) => name.endsWith('.commit')) ?? '')
-  writeFileSync(commit, readFileSync(commit, 'utf8').replace('"fileSizeInBytes":', replacement))
+  writeFileSync(commit, readFileSync(commit, 'utf8').replace(original, replacement))
   const described = sluice.rows(`DESCRIBE DETAIL hudi.\`${folder}\``, `SELECT * FROM hudi.\`${folder}\``)
   await expect(described).rejects.toThrow(error)
 })

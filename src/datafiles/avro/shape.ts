@@ -96,16 +96,24 @@ function sparkType(node: AvroNode, children: readonly Shape[]): DataType {
   if (node.type === 'map') return mapOf(STRING, at(children, 0).type, at(children, 0).nullable)
   if (node.fields) {
     const fields = node.fields.map(({ name, doc }, index): Field => {
+      if (typeof name !== 'string') throw new Error('a field of its Avro schema has no name')
       const { type, nullable } = at(children, index)
-      return { name, type, nullable, ...(doc ? { comment: doc } : {}) }
+      return { name, type, nullable, ...(doc && typeof doc === 'string' ? { comment: doc } : {}) }
     })
     return structOf(fields)
   }
   const isBytes = node.type === 'bytes' || node.type === 'fixed'
-  if (isBytes && node.logicalType === 'decimal') return decimal(node.precision ?? 0, node.scale ?? 0)
+  if (isBytes && node.logicalType === 'decimal') return decimalOf(node)
   const kind = LOGICAL_TYPES[`${node.type} ${node.logicalType}`] ?? PRIMITIVES[String(node.type)]
   if (!kind) throw unsupported(`The Avro type ${node.type}`)
   return { kind }
+}
+
+function decimalOf({ precision = 0, scale = 0 }: AvroNode): DataType {
+  if (!Number.isInteger(precision) || !Number.isInteger(scale)) {
+    throw new Error('a decimal of its Avro schema has no whole precision or scale')
+  }
+  return decimal(precision, scale)
 }
 
 export function fieldsOf(record: Shape): Schema {
