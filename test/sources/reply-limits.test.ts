@@ -14,7 +14,7 @@ async function listen(server: Server) {
   return (server.address() as AddressInfo).port
 }
 
-test("a registry's references nest 21 deep", async () => {
+test("a registry's references nest 20 deep", async () => {
   // Schema n refers to schema n - 1, down to 0.
   const server = createHttpServer((request, response) => {
     const n = Number(request.url?.split('/').at(-1))
@@ -29,8 +29,8 @@ test("a registry's references nest 21 deep", async () => {
     TIMEOUT_MILLIS,
   )
   const find = (depth: number) => registry.find(`schemas/ids/${depth}`, new AbortController().signal)
-  expect((await find(21))?.text).toContain('"int"')
-  await expect(find(22)).rejects.toThrow(/SLUICE_SOURCE_ERROR.*cannot resolve the reference Level0/)
+  expect((await find(20))?.text).toContain('"int"')
+  await expect(find(21)).rejects.toThrow(/SLUICE_SOURCE_ERROR.*references nest more than 20 deep/)
 })
 
 test("a metastore's reply of over 256 MiB is refused before it arrives", async () => {

@@ -112,9 +112,14 @@ export class SchemaRegistry {
   ): Promise<void> {
     for (const { name, subject, version } of references ?? []) {
       if (referenced.has(name)) continue
+      if (depth >= DEEPEST_REFERENCE) {
+        throw this.#failure(
+          SOURCE_ERROR,
+          `has a schema whose references nest more than ${DEEPEST_REFERENCE} deep`,
+        )
+      }
       const answer = await this.#get(`subjects/${encodeURIComponent(subject)}/versions/${version}`, signal)
-      if (!answer || depth > DEEPEST_REFERENCE)
-        throw this.#failure(SOURCE_ERROR, `cannot resolve the reference ${name}`)
+      if (!answer) throw this.#failure(SOURCE_ERROR, `cannot resolve the reference ${name}`)
       referenced.set(name, JSON.parse(answer.schema))
       await this.#collectReferences(answer, referenced, depth + 1, signal)
     }
