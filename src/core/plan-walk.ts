@@ -88,6 +88,15 @@ export function forEachPlan(root: Plan, visit: (plan: Plan) => void): void {
   for (const child of [...inputsOf(root), ...subqueriesOf(root)]) forEachPlan(child, visit)
 }
 
+/** How many places read each common table, by its id. */
+export function readerCounts(root: Plan): Map<number, number> {
+  const counts = new Map<number, number>()
+  forEachPlan(root, (node) => {
+    if (node.kind === 'cteReference') counts.set(node.tableId, (counts.get(node.tableId) ?? 0) + 1)
+  })
+  return counts
+}
+
 /** Adds every column that the expression reads, in its subqueries too. */
 export function addReferences(root: Expression, references: Set<ColumnId>): Set<ColumnId> {
   forEachExpression(root, (expression) => {

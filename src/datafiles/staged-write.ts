@@ -65,8 +65,6 @@ export function copySql(
   const stored = storedIndexes(request)
   const storedOrder = orderBy.flatMap((column) => columns[stored.indexOf(column)]?.name ?? [])
   const isExact = orderBy.length > 0 && storedOrder.length === orderBy.length
-  // The engine's sort by partition is unstable, and keeps the rows' order only if they are sorted by partition already.
-  const order = [...keys.map(({ sql }) => sql), ...orderBy.map((column) => `written.${positionName(column)}`)]
   const options = [
     ...formatOptions,
     ...(isExact
@@ -77,6 +75,8 @@ export function copySql(
       ? `PARTITION_BY (${keys.map((key) => key.name).join(', ')})`
       : `WRITE_EMPTY_FILE ${request.keepsEmptyFile ?? false}`,
   ]
+  // The engine's sort by partition is unstable, and keeps the rows' order only if they are sorted by partition already.
+  const order = [...keys.map(({ sql }) => sql), ...orderBy.map((column) => `written.${positionName(column)}`)]
   const sortsFirst = orderBy.length > 0 && !isExact
   const ordering = sortsFirst ? ` ORDER BY ${order.map((sql) => `${sql} NULLS FIRST`).join(', ')}` : ''
   const query = `SELECT ${select.join(', ')} FROM (${request.rows}) AS written${ordering}`

@@ -1,7 +1,7 @@
 import type { Expression } from '../../core/expression.ts'
 import { at } from '../../core/lists.ts'
 import type { Column, Join, Plan, Scan, With } from '../../core/plan.ts'
-import { forEachPlan, subqueriesOf } from '../../core/plan-walk.ts'
+import { readerCounts, subqueriesOf } from '../../core/plan-walk.ts'
 import type { EntryTest, Predicate } from '../../core/predicate.ts'
 import type { ScanRequest } from '../../core/table.ts'
 import { isFloating, sameType } from '../../core/types.ts'
@@ -35,15 +35,12 @@ export function scanRequests(plan: Plan, constants: Constants): Map<Scan, ScanRe
 class Collector {
   readonly requests = new Map<Scan, ScanRequest>()
   private readonly constants: Constants
-  private readonly readers = new Map<number, number>()
+  private readonly readers: ReadonlyMap<number, number>
   private readonly demandOfTables = new Map<number, Demand>()
 
   constructor(plan: Plan, constants: Constants) {
     this.constants = constants
-    forEachPlan(plan, (node) => {
-      if (node.kind === 'cteReference')
-        this.readers.set(node.tableId, (this.readers.get(node.tableId) ?? 0) + 1)
-    })
+    this.readers = readerCounts(plan)
   }
 
   visit(plan: Plan, demand: Demand): void {

@@ -1,7 +1,7 @@
 import { type ColumnId, type Expression, mapChildren } from '../../core/expression.ts'
 import type { Join, Plan, With } from '../../core/plan.ts'
-import { addReferences, forEachPlan, mapInputs, subqueriesOf } from '../../core/plan-walk.ts'
-import { isRepeatable } from '../functions/operators/short-circuit.ts'
+import { addReferences, forEachPlan, mapInputs, readerCounts, subqueriesOf } from '../../core/plan-walk.ts'
+import { isRepeatable, mayFail } from '../functions/operators/short-circuit.ts'
 import { hasWindow, joinKeys, readsOnly } from './conditions.ts'
 import { mapExpressions } from './map-expressions.ts'
 import { conjunctsOf, MIRRORED, testedColumn } from './predicates.ts'
@@ -14,22 +14,19 @@ type Sought = ReadonlySet<ColumnId>
  * match for each row of the other, and not every pair. The plan must have been pruned of unused columns.
  */
 export function withSemiJoins(plan: Plan): Plan {
-  const readers = new Map<number, number>()
   let hasJoin = false
   let hasSubquery = false
   forEachPlan(plan, (node) => {
     hasJoin ||= node.kind === 'join'
     hasSubquery ||= subqueriesOf(node).length > 0
-    if (node.kind === 'cteReference') readers.set(node.tableId, (readers.get(node.tableId) ?? 0) + 1)
   })
-  return hasJoin && hasSubquery ? new Rewriter(readers).rewrite(plan) : plan
+  return hasJoin && hasSubquery ? new Rewriter(readerCounts(plan)).rewrite(plan) : plan
 }
 
 class Rewriter {
   /** For each common table, what those of its readers seek that cannot tell repeats. */
   readonly #soughtOfTables = new Map<number, (readonly ColumnId[])[]>()
 
-  /** `readers` counts all the readers of each common table. */
   constructor(private readonly readers: ReadonlyMap<number, number>) {}
 
   rewrite(original: Plan, sought?: Sought): Plan {
@@ -40,9 +37,17 @@ class Rewriter {
       const known = this.#soughtOfTables.get(plan.tableId) ?? []
       this.#soughtOfTables.set(plan.tableId, [...known, plan.sources])
     }
-    const node = asSemiJoin(plan, sought) ?? plan
+    const semiJoin = asSemiJoin(plan, sought)
+    const isChain = [semiJoin?.left, semiJoin?.right].some((side) => side && this.#mayJoinOn(side))
+    const node = semiJoin && !isChain ? semiJoin : plan
     const below = soughtBelow(node, sought)
     return withInputColumns(mapInputs(node, (input) => this.rewrite(input, below)))
+  }
+
+  /** The engine orders a chain of inner joins, but not across a semi join. It inlines a table that is read once. */
+  #mayJoinOn(side: Plan): boolean {
+    if (side.kind === 'cteReference') return this.readers.get(side.tableId) === 1
+    return 'input' in side ? this.#mayJoinOn(side.input) : side.kind === 'join'
   }
 
   /** A table is read only by the body and by later tables, so they are taken last to first. */
@@ -64,10 +69,13 @@ class Rewriter {
   }
 }
 
-/** Undefined where the number of an input's rows may show in the node's. */
+/**
+ * Undefined where the number of an input's rows may show in the node's, where the engine may order the input's joins
+ * with the node, or where what may fail must wait for a filter that a semi join would replace.
+ */
 function soughtBelow(plan: Plan, sought: Sought): Sought | undefined {
   const reading = (kept: Iterable<ColumnId>, expressions: readonly Expression[]): Sought | undefined =>
-    expressions.every(isRepeatable)
+    expressions.every((expression) => isRepeatable(expression) && !mayFail(expression))
       ? expressions.reduce((all, expression) => addReferences(expression, all), new Set(kept))
       : undefined
   switch (plan.kind) {
@@ -75,16 +83,15 @@ function soughtBelow(plan: Plan, sought: Sought): Sought | undefined {
       return hasWindow(plan) ? undefined : reading([], plan.expressions)
     case 'filter':
       return reading(sought, [plan.condition])
-    case 'join': {
-      const own = plan.columns.map(({ id }) => id)
-      return plan.lateral ? undefined : reading(own, plan.condition ? [plan.condition] : [])
-    }
+    case 'join':
+      if (plan.type !== 'semi' || plan.lateral) return undefined
+      return reading(sought, plan.condition ? [plan.condition] : [])
     default:
       return undefined
   }
 }
 
-/** A filter's input may have lost the columns of a join's other side. */
+/** A semi join has all the columns of one side and none of the other, and a filter has those of its input. */
 function withInputColumns(plan: Plan): Plan {
   return plan.kind === 'filter' ? { ...plan, columns: plan.input.columns } : plan
 }
@@ -100,10 +107,9 @@ function asSemiJoin(plan: Plan, sought: Sought): Join | undefined {
   return { ...join, type: 'semi', left, right, columns: left.columns }
 }
 
-/** A longer chain of joins is better left for the engine to order. */
 function isPlainInnerJoin(join: Join): boolean {
   const { type, lateral, left, right, condition } = join
-  if (type !== 'inner' || lateral || !condition || left.kind === 'join' || right.kind === 'join') return false
+  if (type !== 'inner' || lateral || !condition) return false
   const both = { ...join, columns: [...left.columns, ...right.columns] }
   const comparesSides = (test: Expression): boolean =>
     readsOnly(test, both) && !readsOnly(test, left) && !readsOnly(test, right)
@@ -114,5 +120,6 @@ function isPlainInnerJoin(join: Join): boolean {
 function cannotFail(test: Expression): boolean {
   if (test.kind !== 'call') return false
   if (['and', 'or', 'not'].includes(test.name)) return test.args.every(cannotFail)
-  return test.name in MIRRORED && test.args.every(testedColumn)
+  const isComparison = test.name in MIRRORED
+  return isComparison && test.args.every(testedColumn)
 }
