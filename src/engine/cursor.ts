@@ -5,13 +5,14 @@ import type {
   DuckDBResult,
 } from '@duckdb/node-api'
 import type { Sql } from '../core/expression.ts'
-import type { RunOptions } from './engine.ts'
+import { KEEP_FOOTERS, type RunOptions } from './engine.ts'
 import { translateError } from './errors.ts'
 
 const INTERRUPT_EVERY_MS = 10
 const PROGRESS_EVERY_MS = 250
 const TRACK_PROGRESS =
   'SET enable_progress_bar_print = false; SET enable_progress_bar = true; SET progress_bar_time = 0'
+const CACHE_FOOTERS = 'SET SESSION parquet_metadata_cache = true'
 
 /** One statement on a connection of its own. It must be closed: a live stream that is collected can hang. */
 export class Cursor {
@@ -36,7 +37,7 @@ export class Cursor {
 
   /** Runs a statement to its end. Its rows are held outside the memory limit. */
   async run(sql: Sql): Promise<DuckDBResult> {
-    await this.trackProgress()
+    await this.setUpFor(sql)
     return this.call(async (connection) => {
       const result = await connection.run(sql)
       this.result = result
@@ -47,7 +48,7 @@ export class Cursor {
 
   /** Starts a query, whose work is then done as its rows are fetched. */
   async stream(sql: Sql): Promise<DuckDBResult> {
-    await this.trackProgress()
+    await this.setUpFor(sql)
     return this.call(async (connection) => {
       this.result = await connection.stream(sql)
       this.isLive = true
@@ -94,6 +95,11 @@ export class Cursor {
     if (!chunk || chunk.rowCount === 0) return undefined
     this.isLive = true
     return chunk
+  }
+
+  private async setUpFor(sql: Sql): Promise<void> {
+    if (sql.includes(KEEP_FOOTERS)) await this.call((connection) => connection.run(CACHE_FOOTERS))
+    await this.trackProgress()
   }
 
   private async trackProgress(): Promise<void> {

@@ -13,6 +13,12 @@ export interface Row {
   readonly [column: string]: Cell
 }
 
+/**
+ * In a statement's text, this has the engine keep the Parquet footers that it reads. Nothing but a lack of memory
+ * makes it drop one, even of a deleted file, so only scans that gain much should ask.
+ */
+export const KEEP_FOOTERS: Sql = '/* keep footers */'
+
 export interface RunOptions {
   /** Aborting interrupts the engine, and the call rejects with the signal's reason. */
   readonly signal?: AbortSignal

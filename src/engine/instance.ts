@@ -17,13 +17,20 @@ export interface InstanceSettings {
 const FIXED_SETTINGS = {
   autoinstall_known_extensions: 'false',
   autoload_known_extensions: 'false',
+  // The engine reads only local files, of which this would keep no bytes, but an entry for each.
+  enable_external_file_cache: 'false',
   // With the metadata cache, this makes a scan of many small files three times as fast.
   async_threads: '0',
   // This one hoists what can fail out of TRY, CASE and COALESCE.
   disabled_optimizers: 'common_subexpressions',
 }
 
-const PROGRESS_SETTINGS = ['enable_progress_bar', 'enable_progress_bar_print', 'progress_bar_time']
+const CURSOR_SETTINGS = [
+  'enable_progress_bar',
+  'enable_progress_bar_print',
+  'progress_bar_time',
+  'parquet_metadata_cache',
+]
 
 /** One confined, in-memory DuckDB database and the statements that are open on it. */
 export class Instance {
@@ -51,11 +58,10 @@ export class Instance {
       // The order matters: each of the last three forbids changing what precedes it.
       await connection.run(`
         SET GLOBAL TimeZone = 'UTC';
-        SET GLOBAL parquet_metadata_cache = true;
         SET GLOBAL Calendar = 'gregorian';
         SET allowed_directories = [${settings.allowedDirectories.map(stringSql).join(', ')}];
         SET enable_external_access = false;
-        SET allowed_configs = [${PROGRESS_SETTINGS.map(stringSql).join(', ')}];
+        SET allowed_configs = [${CURSOR_SETTINGS.map(stringSql).join(', ')}];
         SET lock_configuration = true`)
     } finally {
       connection.closeSync()

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import type { Execution, Relation } from '../core/execution.ts'
+import { at } from '../core/lists.ts'
 import { checkAllReadable, type Storage } from '../core/storage.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { DataFile } from './format.ts'
@@ -8,16 +9,17 @@ import type { DataFile } from './format.ts'
 type Positions = readonly number[] | undefined
 
 const ENTRY_BYTES = 100
-const LONGEST_KEPT_KEY = 1000
 
-const remembered = new LRUCache<string, { readonly positions: Positions }>({
+interface Known extends Pick<DataFile, 'bytes' | 'revision'> {
+  readonly positions: Positions
+}
+
+/** By a file's first location, for the revision that was read last. */
+const remembered = new LRUCache<string, Known>({
   maxSize: 32 * 1024 * 1024,
-  sizeCalculation: ({ positions = [] }, key) =>
-    ENTRY_BYTES + key.length + positions.length * Float64Array.BYTES_PER_ELEMENT,
+  sizeCalculation: ({ revision, positions = [] }, location) =>
+    ENTRY_BYTES + location.length + revision.length + positions.length * Float64Array.BYTES_PER_ELEMENT,
 })
-
-/** Hashing a new key takes longer than finding the positions. Long ones are rare, and would take much memory. */
-const keys = new WeakMap<DataFile, string>()
 
 /**
  * The positions of the rows that each file has lost. Finding them takes reading other files, which never change, so
@@ -32,22 +34,24 @@ export async function deletedRowsOf<File extends DataFile>(
   const found = new Map<File, Positions>()
   const unknown: File[] = []
   for (const file of files) {
-    const known = remembered.get(keyOf(file))
-    if (known) found.set(file, known.positions)
+    const known = remembered.get(at(file.locations, 0))
+    if (known?.bytes === file.bytes && known.revision === file.revision) found.set(file, known.positions)
     else unknown.push(file)
   }
   const answers = unknown.length > 0 ? await find(unknown) : []
   for (const [index, file] of unknown.entries()) {
     found.set(file, answers[index])
-    remembered.set(keyOf(file), { positions: answers[index] })
+    remembered.set(at(file.locations, 0), {
+      bytes: file.bytes,
+      revision: file.revision,
+      positions: answers[index],
+    })
   }
   return found
 }
 
-function keyOf(file: DataFile): string {
-  const key = keys.get(file) ?? `${file.bytes} ${file.locations[0]}\n${file.revision}`
-  if (key.length <= LONGEST_KEPT_KEY) keys.set(file, key)
-  return key
+export function forgetDeletedRows(location: string): void {
+  remembered.delete(location)
 }
 
 /** The sorted positions under each number, of a relation that has a file's number and a position. */

@@ -1,6 +1,8 @@
 import pMap from 'p-map'
 import type { Execution } from '../core/execution.ts'
 import type { FileStatus, Storage } from '../core/storage.ts'
+import { forgetFooter } from '../datafiles/parquet/footer.ts'
+import { forgetDeletedRows } from './deleted-rows.ts'
 import type { SweepRequest } from './format.ts'
 import type { Target } from './lake.ts'
 
@@ -43,7 +45,12 @@ export async function sweep(
 }
 
 export async function deleteFiles(storage: Storage, locations: Iterable<string>): Promise<void> {
-  await pMap(locations, (location) => storage.delete(location), { concurrency: STORAGE_CONCURRENCY })
+  const remove = (location: string): Promise<void> => {
+    forgetFooter(location)
+    forgetDeletedRows(location)
+    return storage.delete(location)
+  }
+  await pMap(locations, remove, { concurrency: STORAGE_CONCURRENCY })
 }
 
 async function listFiles(

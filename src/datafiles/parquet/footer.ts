@@ -4,7 +4,7 @@ import pMap from 'p-map'
 import { messageOf, SparkError } from '../../core/errors.ts'
 import { checkAllReadable, type Storage } from '../../core/storage.ts'
 import { FIRST_READ_BYTES, TRAILER_BYTES } from '../../storage/remote/parquet-ranges.ts'
-import { asReadFailure, type DataFile, fileIdentity, unreadableFile } from '../data-file.ts'
+import { asReadFailure, type DataFile, unreadableFile } from '../data-file.ts'
 import type { ChunkPlaces } from './chunk-places.ts'
 import { MAGIC } from './field-ids.ts'
 import { type FooterOutline, outlineOf } from './footer-outline.ts'
@@ -32,12 +32,19 @@ export interface FileLayout {
 const MEGABYTE = 1024 * 1024
 const MOST_FOOTER_BYTES = 256 * MEGABYTE
 
-const footers = new LRUCache<string, Footer>({
+interface KnownFooter {
+  readonly size: number
+  /** The tags or times by which the file may be known. */
+  readonly stamps: readonly (string | number)[]
+  readonly footer: Footer
+}
+
+/** By location. */
+const footers = new LRUCache<string, KnownFooter>({
   maxSize: 64 * MEGABYTE,
-  sizeCalculation: ({ chunks }, key) => key.length + 100 + (chunks ? 200 + chunks.spans.byteLength : 0),
+  sizeCalculation: ({ footer: { chunks } }, key) =>
+    key.length + 200 + (chunks ? 200 + chunks.spans.byteLength : 0),
 })
-/** Hashing a new key takes longer than finding its footer. */
-const identities = new WeakMap<DataFile, string>()
 const layouts = new LRUCache<string, FileLayout>({
   maxSize: 16 * MEGABYTE,
   sizeCalculation: (_, key) => 10 * key.length,
@@ -50,28 +57,33 @@ export async function readFooters(
   signal: AbortSignal,
 ): Promise<Footer[]> {
   await checkAllReadable(storage, files, ({ location }) => [location])
-  const found = files.map((file) => footers.get(keyOf(file)))
+  const found = files.map(knownFooter)
   const uncached = [...files.entries()].filter(([index]) => !found[index])
   const read = async ([index, file]: [number, DataFile]): Promise<void> => {
     const footer = await readFooter(file, storage)
-    footers.set(keyOf(file), footer)
+    footers.set(file.location, { size: file.size, stamps: [stampOf(file)], footer })
     found[index] = footer
   }
   await pMap(uncached, read, { concurrency: 8, signal })
   return found as Footer[]
 }
 
-function keyOf(file: DataFile): string {
-  const key = identities.get(file) ?? fileIdentity(file)
-  identities.set(file, key)
-  return key
+function knownFooter(file: DataFile): Footer | undefined {
+  const known = footers.get(file.location)
+  return known?.size === file.size && known.stamps.includes(stampOf(file)) ? known.footer : undefined
+}
+
+function stampOf({ tag, modifiedMillis }: DataFile): string | number {
+  return tag ?? modifiedMillis
 }
 
 /** Saves the next scan a read. Iceberg and Hudi record no time for a file, and give 0. */
 export function rememberFooter(file: DataFile, footer: Footer): void {
-  for (const modifiedMillis of [file.modifiedMillis, 0]) {
-    footers.set(fileIdentity({ ...file, modifiedMillis }), footer)
-  }
+  footers.set(file.location, { size: file.size, stamps: [stampOf(file), 0], footer })
+}
+
+export function forgetFooter(location: string): void {
+  footers.delete(location)
 }
 
 /** `tail` is the footer and the trailer. Damaged bytes throw a plain error. */

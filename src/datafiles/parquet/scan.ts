@@ -4,7 +4,7 @@ import { at, groupBy } from '../../core/lists.ts'
 import type { Storage } from '../../core/storage.ts'
 import { BIGINT, containsType, INT, isFloating } from '../../core/types.ts'
 import type { Value } from '../../core/value.ts'
-import type { Engine } from '../../engine/engine.ts'
+import { type Engine, KEEP_FOOTERS } from '../../engine/engine.ts'
 import { type DataFile, type PerFileColumn, type ScanColumn, scanColumnType } from '../data-file.ts'
 import {
   type FileSource,
@@ -35,6 +35,9 @@ export type ParquetSource = Pick<Storage, 'read' | 'localize'>
 
 /** Below this, a wrong row estimate harms no plan, and rows had better come in the order of the files. */
 const FEW_ROWS = 10_000
+/** From either of these, decoding the footers again would show in a scan's time. */
+const MANY_FILES = 32
+const MANY_ROWS = 500_000
 
 /** Reads the footers, and no rows. What the relation holds is released through `execution.defer`. */
 export async function scanParquet<File extends DataFile>(
@@ -94,9 +97,13 @@ function stitchRequest<File>(columns: readonly ScanColumn<File>[]): StitchReques
   return { usedIn, perFile, needsPositions: columns.some(({ kind }) => kind === 'position') }
 }
 
+function rowCountOf<File>(members: readonly Member<File>[]): number {
+  return members.reduce((sum, member) => sum + member.footer.rowCount, 0)
+}
+
 /** The engine estimates a scan's rows as those of its first file times the number of files. */
 function typicalFirst<File>(members: readonly Member<File>[]): readonly Member<File>[] {
-  const total = members.reduce((sum, member) => sum + member.footer.rowCount, 0)
+  const total = rowCountOf(members)
   if (total < FEW_ROWS) return members
   const error = (member: Member<File>): number => Math.abs(member.footer.rowCount - total / members.length)
   const typical = members.reduce((best, member) => (error(member) < error(best) ? member : best))
@@ -142,10 +149,11 @@ async function openApart<File>(
   const deletes = await loadDeletes(members, engine, execution)
   // Parquet's bounds leave NaN out, so the engine must be told not to trust them.
   const readsFloats = columns.some((column) => containsType(scanColumnType(column), isFloating))
+  const hint = members.length >= MANY_FILES || rowCountOf(members) >= MANY_ROWS ? KEEP_FOOTERS : ''
   const request: FileSourceRequest<File> = {
     files: members,
     reader: (files, options) =>
-      `read_parquet(${files}, ${options}${readsFloats ? ', can_have_nan = true' : ''})`,
+      `read_parquet(${hint}${files}, ${options}${readsFloats ? ', can_have_nan = true' : ''})`,
     columnNames: layout.fields.map((field) => field.name),
     usedNames: matchedFields(columns, layout).flatMap((field) => field?.name ?? []),
     perFile: [...columns.filter((column) => column.kind === 'perFile'), ...(deletes ? [deletes.key] : [])],

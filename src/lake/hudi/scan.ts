@@ -24,9 +24,6 @@ interface BaseFile extends ParquetFile {
 
 type DeletedRows = ReadonlyMap<FileSlice, readonly number[] | undefined>
 
-/** A scan finds the footer of a file that it has been given before much sooner. */
-const baseFiles = new WeakMap<FileSlice, BaseFile>()
-
 /** Reads the live rows of file slices. */
 export class SliceScan {
   constructor(
@@ -59,7 +56,7 @@ export class SliceScan {
     fields: readonly Field[],
     deleted?: DeletedRows,
   ): Promise<Relation> {
-    const files = slices.flatMap((slice) => baseFileOf(slice) ?? [])
+    const files = slices.flatMap((slice): BaseFile[] => (slice.base ? [{ ...slice.base, slice }] : []))
     const columns = fields.map((field): ScanColumn<BaseFile> => {
       if (field.name === ROW_COLUMN) return { kind: 'position' }
       if (!this.#isPerSlice(field, slices)) return { kind: 'stored', field }
@@ -133,13 +130,6 @@ export class SliceScan {
     const log = await loadTable(merge.logTypes, rows(), this.services.engine, this.execution)
     return { log, base: await this.#baseRows(slices, merge.baseFields) }
   }
-}
-
-function baseFileOf(slice: FileSlice): BaseFile | undefined {
-  if (!slice.base) return undefined
-  const file = baseFiles.get(slice) ?? { ...slice.base, slice }
-  baseFiles.set(slice, file)
-  return file
 }
 
 function sliceValue(slice: FileSlice, { name }: Field): Value {

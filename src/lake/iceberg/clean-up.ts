@@ -60,14 +60,18 @@ export async function expireSnapshots(
   }
   if (!dryRun) await changeMetadata(table, execution, (metadata) => withoutExpired(metadata, retention))
   if (expiredBy(withoutExpired(before.metadata, retention).snapshots).length === 0) return []
+  const { manifests } = before.services
   let released = new Map<string, FileKind>()
   const unneeded = async (stored: readonly FileStatus[], latest: IcebergState): Promise<FileStatus[]> => {
     const { snapshots } = dryRun ? withoutExpired(latest.metadata, retention) : latest.metadata
-    released = await reachableFiles(before, expiredBy(snapshots), true)
+    const expired = expiredBy(snapshots)
+    released = await reachableFiles(before, expired, true)
+    for (const snapshot of expired) manifests.forgetList(snapshot, before.layout)
     const mayBeNeeded = await needTest(latest, snapshots)
     return stored.filter(({ location }) => released.has(location) && !mayBeNeeded(location))
   }
   const files = await table.sweep({ dryRun, enters: () => true, unneeded }, execution)
+  manifests.forgetDeleted(new Set(files.map(({ location }) => location)))
   return files.map((file) => ({ ...file, kind: released.get(file.location) }))
 }
 

@@ -22,6 +22,7 @@ import type { TableLayout } from './table-layout.ts'
 /** A data file, with the deletes that apply to it in one snapshot. */
 export class IcebergFile implements DataFile {
   readonly id: string
+  #revision: string | undefined
 
   constructor(
     readonly entry: Entry,
@@ -32,7 +33,8 @@ export class IcebergFile implements DataFile {
   }
 
   get revision(): string {
-    return this.deletes.map(keyOf).sort().join('\n')
+    this.#revision ??= this.deletes.map(keyOf).sort().join('\n')
+    return this.#revision
   }
 
   get locations(): string[] {

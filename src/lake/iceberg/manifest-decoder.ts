@@ -107,7 +107,9 @@ export function decodeManifest(
   const { added_files_count: added, existing_files_count: existing } = manifest
   if (entries.length < (added ?? 0) + (existing ?? 0))
     throw new Error('it holds fewer files than its list says')
-  const decompressed = blocks.reduce((sum, block) => sum + block.bytes.length, 0)
+  // A small block holds on to all of the larger buffer that it was decompressed into.
+  const buffers = new Set(blocks.map((block) => block.bytes.buffer))
+  const decompressed = [...buffers].reduce((sum, buffer) => sum + buffer.byteLength, 0)
   return { entries, memoryBytes: decompressed + (entries.length + 1) * 1000 }
 }
 

@@ -14,6 +14,7 @@ const MEGABYTE = 1024 * 1024
 const BYTES_PER_LISTED_MANIFEST = 1000
 
 export interface Manifest {
+  readonly location: string
   readonly entries: readonly Entry[]
   /** The entries again, by partition. */
   readonly partitions: readonly (readonly Entry[])[]
@@ -37,7 +38,7 @@ export class ManifestReader {
     if (!snapshot) return []
     const path = snapshot['manifest-list']
     if (path !== undefined) await this.storage.checkReadable?.(layout.paths.locationOf(path))
-    const key = `${snapshot['snapshot-id']}:${layout.paths.folder}:${path}`
+    const key = listKey(snapshot, layout)
     const list = this.#lists.get(key) ?? (await this.#readList(snapshot, layout))
     this.#lists.set(key, list)
     return list
@@ -53,6 +54,7 @@ export class ManifestReader {
     const decoded = await this.#decode(location, (bytes) => decodeManifest(bytes, file, spec))
     const manifest = {
       ...decoded,
+      location,
       partitions: [...groupBy(decoded.entries, (entry) => entry.partitionKey).values()],
     }
     this.#manifests.set(key, manifest)
@@ -62,6 +64,17 @@ export class ManifestReader {
   /** Frees the memory of manifests that the table's latest snapshot no longer has. */
   forget(files: readonly ManifestFile[], layout: TableLayout): void {
     for (const file of files) this.#manifests.delete(cacheKey(file, layout))
+  }
+
+  /** For a snapshot that is no longer the table's latest. */
+  forgetList(snapshot: SnapshotJson, layout: TableLayout): void {
+    this.#lists.delete(listKey(snapshot, layout))
+  }
+
+  forgetDeleted(locations: ReadonlySet<string>): void {
+    for (const [key, { location }] of [...this.#manifests.entries()]) {
+      if (locations.has(location)) this.#manifests.delete(key)
+    }
   }
 
   readAll(files: readonly ManifestFile[], layout: TableLayout, signal?: AbortSignal): Promise<Manifest[]> {
@@ -100,6 +113,10 @@ export class ManifestReader {
     })
     return decoding(location, () => decode(bytes))
   }
+}
+
+function listKey(snapshot: SnapshotJson, layout: TableLayout): string {
+  return `${snapshot['snapshot-id']}:${layout.paths.folder}:${snapshot['manifest-list']}`
 }
 
 /** Copies of a table may share a manifest, whose paths then mean other files in each. */

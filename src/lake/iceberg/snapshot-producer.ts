@@ -53,6 +53,7 @@ export class SnapshotProducer {
   readonly #written: string[] = []
   #lastingCount = 0
   #replaced: readonly ManifestFile[] = []
+  #parent: SnapshotJson | undefined
 
   constructor(
     private readonly layout: TableLayout,
@@ -75,6 +76,7 @@ export class SnapshotProducer {
       changes,
     )
     this.#replaced = replaced
+    this.#parent = parent
     const sequence = version === 1 ? 0 : base['last-sequence-number'] + 1
     const written = [...this.#addedManifests, ...(await this.#writeManifests(relisted))].map((manifest) => ({
       ...manifest,
@@ -109,6 +111,7 @@ export class SnapshotProducer {
   /** After the attempt that won. */
   forgetReplaced(): void {
     this.services.manifests.forget(this.#replaced, this.layout)
+    if (this.#parent) this.services.manifests.forgetList(this.#parent, this.layout)
   }
 
   /** After an attempt that another writer won. */
