@@ -67,7 +67,12 @@ export interface FileVersion {
 
 /** A cache key that changes when the file does. */
 export function fileIdentity(file: FileVersion): string {
-  return `${file.size}:${file.tag ?? file.modifiedMillis}:${file.location}`
+  return `${file.size}:${stampOf(file)}:${file.location}`
+}
+
+/** With its size, this tells a file from an earlier one at its location. */
+export function stampOf({ tag, modifiedMillis }: FileVersion): string | number {
+  return tag ?? modifiedMillis
 }
 
 export interface FileStatus extends FileVersion {

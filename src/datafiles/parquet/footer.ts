@@ -2,7 +2,7 @@ import { parquetMetadata, parquetSchema } from 'hyparquet'
 import { LRUCache } from 'lru-cache'
 import pMap from 'p-map'
 import { messageOf, SparkError } from '../../core/errors.ts'
-import { checkAllReadable, type Storage } from '../../core/storage.ts'
+import { checkAllReadable, type Storage, stampOf } from '../../core/storage.ts'
 import { FIRST_READ_BYTES, TRAILER_BYTES } from '../../storage/remote/parquet-ranges.ts'
 import { asReadFailure, type DataFile, unreadableFile } from '../data-file.ts'
 import type { ChunkPlaces } from './chunk-places.ts'
@@ -71,10 +71,6 @@ export async function readFooters(
 function knownFooter(file: DataFile): Footer | undefined {
   const known = footers.get(file.location)
   return known?.size === file.size && known.stamps.includes(stampOf(file)) ? known.footer : undefined
-}
-
-function stampOf({ tag, modifiedMillis }: DataFile): string | number {
-  return tag ?? modifiedMillis
 }
 
 /** Saves the next scan a read. Iceberg and Hudi record no time for a file, and give 0. */

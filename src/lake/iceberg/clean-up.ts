@@ -66,12 +66,12 @@ export async function expireSnapshots(
     const { snapshots } = dryRun ? withoutExpired(latest.metadata, retention) : latest.metadata
     const expired = expiredBy(snapshots)
     released = await reachableFiles(before, expired, true)
-    for (const snapshot of expired) manifests.forgetList(snapshot, before.layout)
+    if (!dryRun) for (const snapshot of expired) manifests.forgetList(snapshot, before.layout)
     const mayBeNeeded = await needTest(latest, snapshots)
     return stored.filter(({ location }) => released.has(location) && !mayBeNeeded(location))
   }
   const files = await table.sweep({ dryRun, enters: () => true, unneeded }, execution)
-  manifests.forgetDeleted(new Set(files.map(({ location }) => location)))
+  if (!dryRun) manifests.forgetDeleted(new Set(files.map(({ location }) => location)))
   return files.map((file) => ({ ...file, kind: released.get(file.location) }))
 }
 

@@ -19,6 +19,9 @@ import type { ManifestReader } from './manifest-reader.ts'
 import type { PartitionTest } from './partition-spec.ts'
 import type { TableLayout } from './table-layout.ts'
 
+/** Many files may share many deletes, and each would then hold all their paths. */
+const LONGEST_KEPT_REVISION = 1000
+
 /** A data file, with the deletes that apply to it in one snapshot. */
 export class IcebergFile implements DataFile {
   readonly id: string
@@ -33,8 +36,9 @@ export class IcebergFile implements DataFile {
   }
 
   get revision(): string {
-    this.#revision ??= this.deletes.map(keyOf).sort().join('\n')
-    return this.#revision
+    const revision = this.#revision ?? this.deletes.map(keyOf).sort().join('\n')
+    if (revision.length <= LONGEST_KEPT_REVISION) this.#revision = revision
+    return revision
   }
 
   get locations(): string[] {

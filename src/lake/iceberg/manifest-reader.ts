@@ -34,10 +34,16 @@ export class ManifestReader {
 
   constructor(private readonly storage: Storage) {}
 
-  async list(snapshot: SnapshotJson | undefined, layout: TableLayout): Promise<readonly ManifestFile[]> {
+  /** `known` is the caller's earlier answer, which it is given again if it may still read the list. */
+  async list(
+    snapshot: SnapshotJson | undefined,
+    layout: TableLayout,
+    known?: readonly ManifestFile[],
+  ): Promise<readonly ManifestFile[]> {
     if (!snapshot) return []
     const path = snapshot['manifest-list']
     if (path !== undefined) await this.storage.checkReadable?.(layout.paths.locationOf(path))
+    if (known) return known
     const key = listKey(snapshot, layout)
     const list = this.#lists.get(key) ?? (await this.#readList(snapshot, layout))
     this.#lists.set(key, list)

@@ -1,4 +1,4 @@
-import pMap from 'p-map'
+import pMap, { pMapIterable } from 'p-map'
 import { SparkError } from '../../core/errors.ts'
 import { STORAGE_CONCURRENCY } from '../sweep.ts'
 import { CONTENT, hasLiveFiles, type ManifestFile } from './manifest.ts'
@@ -14,11 +14,11 @@ export async function manifestsOf(
   state: IcebergState,
   snapshots: readonly SnapshotJson[],
 ): Promise<ManifestFile[]> {
+  const listOf = (snapshot: SnapshotJson): Promise<readonly ManifestFile[]> =>
+    state.services.manifests.list(snapshot, state.layout)
   const manifests = new Map<string, ManifestFile>()
-  for (const snapshot of snapshots) {
-    for (const manifest of await state.services.manifests.list(snapshot, state.layout)) {
-      manifests.set(manifest.manifest_path, manifest)
-    }
+  for await (const list of pMapIterable(snapshots, listOf, { concurrency: STORAGE_CONCURRENCY })) {
+    for (const manifest of list) manifests.set(manifest.manifest_path, manifest)
   }
   return [...manifests.values()]
 }
@@ -40,13 +40,14 @@ export async function reachableFiles(
   }
   const recorded = new Map<string, FileKind>()
   const manifests: ManifestFile[] = []
-  for (const snapshot of snapshots) {
+  const addList = async (snapshot: SnapshotJson): Promise<void> => {
     if (snapshot['manifest-list']) recorded.set(snapshot['manifest-list'], 'manifestList')
     for (const manifest of (await services.manifests.list(snapshot, layout).catch(unlessGone)) ?? []) {
       if (!recorded.has(manifest.manifest_path)) manifests.push(manifest)
       recorded.set(manifest.manifest_path, 'manifest')
     }
   }
+  await pMap(snapshots, addList, { concurrency: STORAGE_CONCURRENCY })
   const addEntries = async (manifest: ManifestFile): Promise<void> => {
     const read = await services.manifests.read(manifest, layout).catch(unlessGone)
     for (const { path, content } of read?.entries ?? []) recorded.set(path, CONTENT_KINDS[content] ?? 'data')

@@ -41,6 +41,7 @@ export class IcebergSnapshot implements IcebergState {
   readonly hiddenColumns: Schema
   readonly carriedColumns: readonly string[]
   readonly #index: FileIndex
+  #manifests: readonly ManifestFile[] | undefined
 
   constructor(
     readonly services: IcebergServices,
@@ -71,8 +72,10 @@ export class IcebergSnapshot implements IcebergState {
     return this.head.file.size * MEMORY_PER_STORED_BYTE
   }
 
-  manifests(): Promise<readonly ManifestFile[]> {
-    return this.services.manifests.list(this.snapshot, this.layout)
+  /** Kept here, since the shared cache drops a list once another commit follows it. */
+  async manifests(): Promise<readonly ManifestFile[]> {
+    this.#manifests = await this.services.manifests.list(this.snapshot, this.layout, this.#manifests)
+    return this.#manifests
   }
 
   async deletes(): Promise<readonly Entry[]> {
