@@ -22,6 +22,8 @@ const verdicts = new LRUCache<string, boolean>({
 
 /** Well under the longest line that the engine takes. */
 const MOST_BLOCK_BYTES = 4 * CHUNK_BYTES
+const LINE_FEED = 0x0a
+const SPACE = 0x20
 
 export function engineReadsDialect(dialect: Dialect): boolean {
   const marks = [dialect.separator, dialect.quote, dialect.comment].filter((mark) => mark !== '')
@@ -83,11 +85,15 @@ async function inspect(
   let usesCrlf: boolean | undefined
   for await (const block of readBlocks(file, undefined, context)) {
     if (block.length > MOST_BLOCK_BYTES || !isUtf8(block) || block.includes(0)) return false
-    const text = `\n${block.toString('latin1')}`
     usesCrlf ??= block.includes('\r')
-    if (usesCrlf ? /\r(?!\n)|[^\r]\n/.test(text) : block.includes('\r')) return false
-    if (maySkipLine(text, dialect.comment) && skippedLine.test(text)) return false
+    if (!usesCrlf && block.includes('\r')) return false
+    const maySkip = maySkipLine(block, dialect.comment)
     const hasQuotes = dialect.quote !== '' && block.includes(dialect.quote)
+    // Making text of the bytes takes longer than all the checks so far.
+    if (!usesCrlf && !maySkip && !hasQuotes && !raggedLine) continue
+    const text = `\n${block.toString('latin1')}`
+    if (usesCrlf && /\r(?!\n)|[^\r]\n/.test(text)) return false
+    if (maySkip && skippedLine.test(text)) return false
     const unquoted = hasQuotes ? text.replace(plainlyQuoted, '$1') : text
     if (hasQuotes && unquoted.includes(dialect.quote)) return false
     if (raggedLine?.test(unquoted)) return false
@@ -97,11 +103,14 @@ async function inspect(
 }
 
 /** Whether a line starts with a blank or the comment mark. Going from line to line is far quicker than a pattern is. */
-function maySkipLine(text: string, comment: string): boolean {
-  for (let end = 0; end >= 0 && end + 1 < text.length; end = text.indexOf('\n', end + 1)) {
-    const first = text.charAt(end + 1)
-    if (first <= ' ' || first === comment) return true
-  }
+function maySkipLine(block: Buffer, comment: string): boolean {
+  const mark = comment.charCodeAt(0)
+  let start = 0
+  do {
+    const first = block[start] as number
+    if (first <= SPACE || first === mark) return true
+    start = block.indexOf(LINE_FEED, start) + 1
+  } while (start > 0 && start < block.length)
   return false
 }
 
