@@ -46,7 +46,7 @@ export async function listDataFiles(config: TableConfig, storage: Storage): Prom
     const isPartition = entries.some(({ name }) => name.startsWith(PARTITION_MARKER))
     for (const { name, location, size, isFolder } of isPartition ? entries : []) {
       const parsed = isFolder ? undefined : parseFileName(name, config.hasCompletionTimes)
-      if (parsed) found.push({ ...parsed, partition, location, size, modifiedMillis: 0 })
+      if (parsed) found.push({ partition, ...parsed, location, size, modifiedMillis: 0 })
     }
     if (partition !== '' && entries.some(({ name }) => name === METADATA_FOLDER)) return []
     const folders = entries.filter(({ isFolder, name }) => isFolder && name !== METADATA_FOLDER)
@@ -72,8 +72,8 @@ export function archivedFiles(
     const partition = index.get(file.partition) ?? copyOf(file.partition, undefined)
     const completion = completions.get(file.instant) ?? file.instant
     partition.files.set(file.name, {
-      ...file,
       commits: [],
+      ...file,
       isOld: true,
       archivedUpTo: timeline.start,
       completion,
@@ -124,9 +124,10 @@ function addWritten(partition: PartitionFiles, stat: WriteStat, commit: Commit, 
     if (!parsed || (name !== ownName && (parsed.writer ?? commit.time) !== commit.time)) continue
     const known = partition.files.get(name)
     const numWrites = stat.numWrites ?? undefined
+    // With the spread first, V8 would give each file a shape of its own, and scans would slow down.
     partition.files.set(name, {
-      ...parsed,
       partition: partition.path,
+      ...parsed,
       location: joinPath(config.location, partition.path, name),
       size: name === ownName ? Number(stat.fileSizeInBytes || stat.totalWriteBytes || 0) : 0,
       modifiedMillis: 0,

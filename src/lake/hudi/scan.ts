@@ -56,7 +56,7 @@ export class SliceScan {
     fields: readonly Field[],
     deleted?: DeletedRows,
   ): Promise<Relation> {
-    const files = slices.flatMap((slice): BaseFile[] => (slice.base ? [{ ...slice.base, slice }] : []))
+    const files = slices.map(baseFileOf).filter((file) => file !== undefined)
     const columns = fields.map((field): ScanColumn<BaseFile> => {
       if (field.name === ROW_COLUMN) return { kind: 'position' }
       if (!this.#isPerSlice(field, slices)) return { kind: 'stored', field }
@@ -130,6 +130,11 @@ export class SliceScan {
     const log = await loadTable(merge.logTypes, rows(), this.services.engine, this.execution)
     return { log, base: await this.#baseRows(slices, merge.baseFields) }
   }
+}
+
+function baseFileOf(slice: FileSlice): BaseFile | undefined {
+  const { base } = slice
+  return base && { location: base.location, size: base.size, modifiedMillis: base.modifiedMillis, slice }
 }
 
 function sliceValue(slice: FileSlice, { name }: Field): Value {
