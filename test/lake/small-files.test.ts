@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -85,6 +85,17 @@ describe.each(QUICK_MODES)('$name', (mode) => {
   })
 })
 
+test('more batches of files than are read at once keep their own rows, with queries side by side', async () => {
+  const table = newTableName()
+  const rows = 'SELECT id, id * 7919 % 100003 AS many, int(id % 1600) AS p FROM range(5000)'
+  await sluice.query(`CREATE TABLE ${table} USING delta PARTITIONED BY (p) AS ${rows}`)
+  const questions = ['id, many, p', 'many, p', 'id'].map((columns) => `SELECT sum(hash(${columns})) FROM `)
+  const answers = (from: string) => Promise.all(questions.map((question) => sluice.rows(question + from)))
+  const expected = await answers(`(${rows})`)
+  expect(await stitchedRows(questions[0] + table)).toEqual(expected[0])
+  expect(await answers(table)).toEqual(expected)
+})
+
 describe('a fault in one of many small files', () => {
   async function tableAndFile() {
     const table = newTableName()
@@ -102,6 +113,12 @@ describe('a fault in one of many small files', () => {
     await expect(sluice.query(query)).rejects.toThrow(file)
     const { scratchFolder } = sluice.services.engine
     await expect.poll(() => readdirSync(scratchFolder).join()).not.toContain('small-files')
+  })
+
+  test('a file that has been cut short is named', async () => {
+    const { query, file } = await tableAndFile()
+    truncateSync(file, 10)
+    await expect(sluice.query(query)).rejects.toThrow(file)
   })
 
   test("a page with too few values is an error, and does not borrow the next file's", async () => {

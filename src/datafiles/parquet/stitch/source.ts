@@ -11,7 +11,8 @@ import type { ChunkPlaces } from '../chunk-places.ts'
 import type { FileLayout, Footer } from '../footer.ts'
 import { type AddedColumn, canBeAdded, markBytes, markColumn, perFileColumn } from './added-columns.ts'
 import { type CopiedColumn, topLevelColumns } from './copied-columns.ts'
-import { copiedBytes, type SmallFile, writeStitched } from './stitched-file.ts'
+import { copiedBytes, type SmallFile } from './copied-pages.ts'
+import { writeStitched } from './stitched-file.ts'
 
 // The engine takes ten times as long to open a small file as to decode it. So the pages that a scan needs of many
 // such files are copied, undecoded, into one. A column may then have several dictionaries in a row group, which the

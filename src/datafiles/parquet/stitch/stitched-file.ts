@@ -1,7 +1,5 @@
-import { closeSync, constants, openSync, readSync, writeFileSync } from 'node:fs'
+import { closeSync, openSync, writeFileSync } from 'node:fs'
 import { at } from '../../../core/lists.ts'
-import { shareEventLoop } from '../../../storage/time-slice.ts'
-import type { ChunkPlaces } from '../chunk-places.ts'
 import {
   type EncodedField,
   integerField,
@@ -16,13 +14,8 @@ import { CHUNK, ELEMENT, FILE, MAGIC, METADATA, NODE, ROW_GROUP, UNCOMPRESSED } 
 import { withTrailer } from '../local-footer.ts'
 import { type AddedColumn, rowsOf } from './added-columns.ts'
 import type { CopiedColumn } from './copied-columns.ts'
-import { areWholePages, MOST_RUNS } from './pages.ts'
-
-export interface SmallFile {
-  readonly path: string
-  readonly rowCount: number
-  readonly chunks: ChunkPlaces
-}
+import { copyPages, type SmallFile } from './copied-pages.ts'
+import { MOST_RUNS } from './pages.ts'
 
 /** The files share a schema and a codec. The stitched file has the copied columns, and then the added ones. */
 export interface Stitching<File> {
@@ -33,8 +26,6 @@ export interface Stitching<File> {
 
 /** A row group is one thread's task. */
 const MOST_ROWS = 120_000
-/** Reading this much takes no longer than one more call does. */
-const HEAD_BYTES = 8 * 1024
 
 /** Writes one file that holds the rows of all, in order. Throws if any of them is not as its footer says. */
 export async function writeStitched<File extends SmallFile>(
@@ -44,19 +35,14 @@ export async function writeStitched<File extends SmallFile>(
 ): Promise<void> {
   const { files, copied, added } = stitching
   const elements = [...copied, ...added].map(({ element }) => element)
-  const batches = [...batchesOf(files)]
-  const room = Buffer.allocUnsafeSlow(Math.max(...batches.map((batch) => copiedBytes(batch, copied))))
   const rowGroups: Buffer[] = []
   const descriptor = openSync(path, 'wx')
   try {
     writeFileSync(descriptor, MAGIC)
     let offset = MAGIC.length
-    for (const batch of batches) {
+    for await (const { batch, pages } of copyPages([...batchesOf(files)], copied)) {
       signal.throwIfAborted()
-      const chunks = [
-        ...(await copyChunks(batch, copied, room)),
-        ...added.map((column) => column.pagesFor(batch)),
-      ]
+      const chunks = [...pages, ...added.map((column) => column.pagesFor(batch))]
       const rowCount = rowsOf(batch)
       const start = offset
       const described = chunks.map((chunk, index) => {
@@ -86,79 +72,6 @@ function* batchesOf<File extends SmallFile>(files: readonly File[]): Iterable<Fi
     rows = 0
   }
   if (batch.length > 0) yield batch
-}
-
-function chunkStart({ spans }: ChunkPlaces, leaf: number): number {
-  return spans[2 * leaf] as number
-}
-
-function chunkBytes({ spans }: ChunkPlaces, leaf: number): number {
-  return spans[2 * leaf + 1] ?? Infinity
-}
-
-export function copiedBytes(
-  files: readonly Pick<SmallFile, 'chunks'>[],
-  columns: readonly CopiedColumn[],
-): number {
-  let bytes = 0
-  for (const { chunks } of files) {
-    for (const { leaf } of columns) bytes += chunkBytes(chunks, leaf)
-  }
-  return bytes
-}
-
-/** Each column's pages from all the files, one after another, in parts of `room`. */
-async function copyChunks(
-  files: readonly SmallFile[],
-  columns: readonly CopiedColumn[],
-  room: Buffer,
-): Promise<Buffer[]> {
-  let taken = 0
-  const targets = columns.map((column) => {
-    const bytes = room.subarray(taken, taken + copiedBytes(files, [column]))
-    taken += bytes.length
-    return { leaf: column.leaf, bytes, filled: 0 }
-  })
-  const head = Buffer.allocUnsafe(HEAD_BYTES)
-  for (const { path, chunks, rowCount } of files) {
-    await shareEventLoop()
-    const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
-    try {
-      const headBytes = readHead(descriptor, chunks, columns, head)
-      for (const target of targets) {
-        const { leaf, bytes, filled } = target
-        const [start, length] = [chunkStart(chunks, leaf), chunkBytes(chunks, leaf)]
-        const read =
-          start + length <= headBytes
-            ? head.copy(bytes, filled, start, start + length)
-            : readSync(descriptor, bytes, filled, length, start)
-        target.filled += length
-        if (read === length && areWholePages(bytes, filled, target.filled, rowCount)) continue
-        throw new Error(`The pages of ${path} are not as its footer says.`)
-      }
-    } finally {
-      closeSync(descriptor)
-    }
-  }
-  return targets.map(({ bytes }) => bytes)
-}
-
-/** Reads the start of a file in one call, if that holds several of the columns. Gives the number of bytes. */
-function readHead(
-  descriptor: number,
-  chunks: ChunkPlaces,
-  columns: readonly CopiedColumn[],
-  head: Buffer,
-): number {
-  let count = 0
-  let length = 0
-  for (const { leaf } of columns) {
-    const end = chunkStart(chunks, leaf) + chunkBytes(chunks, leaf)
-    if (end > head.length) continue
-    count += 1
-    length = Math.max(length, end)
-  }
-  return count > 1 ? readSync(descriptor, head, 0, length, 0) : 0
 }
 
 function describeChunk(
