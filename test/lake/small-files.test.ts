@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, renameSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { readInThread } from '../../src/datafiles/parquet/stitch/reader-threads.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 import { TYPED_COLUMNS, TYPED_ROWS, TYPED_VALUES } from './all-types.ts'
 import { createTable, MODES, newTableName, QUICK_MODES, storedDataFiles } from './modes.ts'
@@ -33,17 +34,21 @@ beforeAll(async () => {
 
 afterAll(() => sluice.close())
 
-/** The rows of a query that the engine is seen to read from a stitched file. */
-async function stitchedRows(query: string) {
-  const { engine } = sluice.services
-  const stream = vi.spyOn(engine, 'stream')
+/** The rows of queries, asked side by side, that the engine is seen to read from stitched files. */
+async function allStitchedRows(queries: readonly string[]) {
+  const stream = vi.spyOn(sluice.services.engine, 'stream')
   try {
-    const rows = await sluice.rows(query)
-    expect(stream.mock.calls.map(([sql]) => sql).join()).toContain('small-files-')
-    return rows
+    const answers = await Promise.all(queries.map((query) => sluice.rows(query)))
+    const stitched = stream.mock.calls.filter(([sql]) => sql.includes('small-files-'))
+    expect(stitched.length).toBeGreaterThanOrEqual(queries.length)
+    return answers
   } finally {
     stream.mockRestore()
   }
+}
+
+async function stitchedRows(query: string) {
+  return (await allStitchedRows([query]))[0]
 }
 
 async function expectAnswers(table: string, rows: string) {
@@ -90,10 +95,19 @@ test('more batches of files than are read at once keep their own rows, with quer
   const rows = 'SELECT id, id * 7919 % 100003 AS many, int(id % 1600) AS p FROM range(5000)'
   await sluice.query(`CREATE TABLE ${table} USING delta PARTITIONED BY (p) AS ${rows}`)
   const questions = ['id, many, p', 'many, p', 'id'].map((columns) => `SELECT sum(hash(${columns})) FROM `)
-  const answers = (from: string) => Promise.all(questions.map((question) => sluice.rows(question + from)))
-  const expected = await answers(`(${rows})`)
-  expect(await stitchedRows(questions[0] + table)).toEqual(expected[0])
-  expect(await answers(table)).toEqual(expected)
+  const expected = await Promise.all(questions.map((question) => sluice.rows(`${question}(${rows})`)))
+  expect(await allStitchedRows(questions.map((question) => question + table))).toEqual(expected)
+})
+
+test.each([2, 20_000])('a range from byte %i that ends past its file is a failure', async (start) => {
+  const folder = await mkdtemp(join(tmpdir(), 'short-'))
+  onTestFinished(() => rm(folder, { recursive: true }))
+  const path = join(folder, 'short')
+  writeFileSync(path, Buffer.alloc(start + 4, 'a'))
+  const read = (length: number) =>
+    readInThread({ paths: [path], ranges: Uint32Array.of(start, length, 1), room: new ArrayBuffer(6) })
+  expect(Buffer.from(await read(4)).toString()).toBe('\0aaaa\0')
+  await expect(read(5)).rejects.toThrow(`${path} is shorter`)
 })
 
 describe('a fault in one of many small files', () => {
@@ -113,12 +127,6 @@ describe('a fault in one of many small files', () => {
     await expect(sluice.query(query)).rejects.toThrow(file)
     const { scratchFolder } = sluice.services.engine
     await expect.poll(() => readdirSync(scratchFolder).join()).not.toContain('small-files')
-  })
-
-  test('a file that has been cut short is named', async () => {
-    const { query, file } = await tableAndFile()
-    truncateSync(file, 10)
-    await expect(sluice.query(query)).rejects.toThrow(file)
   })
 
   test("a page with too few values is an error, and does not borrow the next file's", async () => {

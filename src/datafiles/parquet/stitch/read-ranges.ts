@@ -2,6 +2,7 @@ import type * as NodeFs from 'node:fs'
 import type { MessagePort } from 'node:worker_threads'
 
 // A reader thread is started from the text of these two functions, so they may use nothing but their arguments.
+// Nor may they name an inner function, which some compilers wrap in a helper of their own.
 
 export interface RangeRequest {
   readonly paths: readonly string[]

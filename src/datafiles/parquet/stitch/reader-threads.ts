@@ -5,6 +5,7 @@ import { answerRequests, type RangeReply, type RangeRequest, readRanges } from '
 // would cost the event loop more for each call than the call takes, so threads of ours are given whole batches.
 
 export const READER_THREADS = 2
+const MOST_IDLE_MILLIS = 30_000
 
 const PROGRAM = `(${answerRequests})(require('node:worker_threads').parentPort, require('node:fs'), ${readRanges})`
 
@@ -25,7 +26,7 @@ function leastBusyThread(): ReaderThread {
   return started
 }
 
-/** Replies in the order of the requests. It keeps the process alive only while it owes a reply. */
+/** Replies in the order of the requests. It keeps the process alive only while it owes a reply, and ends when idle. */
 class ReaderThread {
   readonly #waiting: ((reply: RangeReply) => void)[] = []
   readonly #worker = new Worker(PROGRAM, {
@@ -37,6 +38,11 @@ class ReaderThread {
   })
 
   constructor(onEnd: () => void) {
+    const idle = setTimeout(() => {
+      if (this.backlog > 0) return
+      onEnd()
+      void this.#worker.terminate()
+    }, MOST_IDLE_MILLIS).unref()
     const end = (failure: string): void => {
       onEnd()
       for (const answer of this.#waiting.splice(0)) answer({ failure })
@@ -45,7 +51,9 @@ class ReaderThread {
     this.#worker.on('exit', () => end('A reader thread ended.'))
     this.#worker.on('message', (reply: RangeReply) => {
       this.#waiting.shift()?.(reply)
-      if (this.backlog === 0) this.#worker.unref()
+      if (this.backlog > 0) return
+      this.#worker.unref()
+      idle.refresh()
     })
   }
 

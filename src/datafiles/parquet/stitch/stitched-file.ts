@@ -1,5 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs'
 import { at } from '../../../core/lists.ts'
+import { shareEventLoop } from '../../../storage/time-slice.ts'
 import {
   type EncodedField,
   integerField,
@@ -14,7 +15,7 @@ import { CHUNK, ELEMENT, FILE, MAGIC, METADATA, NODE, ROW_GROUP, UNCOMPRESSED } 
 import { withTrailer } from '../local-footer.ts'
 import { type AddedColumn, rowsOf } from './added-columns.ts'
 import type { CopiedColumn } from './copied-columns.ts'
-import { copyPages, type SmallFile } from './copied-pages.ts'
+import { copiedBytes, copyPages, type SmallFile } from './copied-pages.ts'
 import { MOST_RUNS } from './pages.ts'
 
 /** The files share a schema and a codec. The stitched file has the copied columns, and then the added ones. */
@@ -26,6 +27,8 @@ export interface Stitching<File> {
 
 /** A row group is one thread's task. */
 const MOST_ROWS = 120_000
+/** Several batches are in memory at once. */
+const MOST_BATCH_BYTES = 4 * 1024 * 1024
 
 /** Writes one file that holds the rows of all, in order. Throws if any of them is not as its footer says. */
 export async function writeStitched<File extends SmallFile>(
@@ -40,7 +43,8 @@ export async function writeStitched<File extends SmallFile>(
   try {
     writeFileSync(descriptor, MAGIC)
     let offset = MAGIC.length
-    for await (const { batch, pages } of copyPages([...batchesOf(files)], copied)) {
+    for await (const { batch, pages } of copyPages([...batchesOf(stitching)], copied)) {
+      await shareEventLoop()
       signal.throwIfAborted()
       const chunks = [...pages, ...added.map((column) => column.pagesFor(batch))]
       const rowCount = rowsOf(batch)
@@ -60,16 +64,19 @@ export async function writeStitched<File extends SmallFile>(
   }
 }
 
-function* batchesOf<File extends SmallFile>(files: readonly File[]): Iterable<File[]> {
+function* batchesOf<File extends SmallFile>({ files, copied }: Stitching<File>): Iterable<File[]> {
   let batch: File[] = []
   let rows = 0
+  let bytes = 0
   for (const file of files) {
     batch.push(file)
     rows += file.rowCount
-    if (batch.length < MOST_RUNS && rows < MOST_ROWS) continue
+    bytes += copiedBytes([file], copied)
+    if (batch.length < MOST_RUNS && rows < MOST_ROWS && bytes < MOST_BATCH_BYTES) continue
     yield batch
     batch = []
     rows = 0
+    bytes = 0
   }
   if (batch.length > 0) yield batch
 }
