@@ -26,7 +26,7 @@ export interface Finding {
 const PLAIN_WORKLOADS = ['longevity', 'resilience', 'multi-user']
 
 /** The mean relative rise from each time to the next. */
-function degradationRate(times: readonly number[]): number {
+export function degradationRate(times: readonly number[]): number {
   const rises = times.slice(1).map((time, index) => time / at(times, index) - 1)
   return rises.reduce((sum, rise) => sum + rise, 0) / rises.length
 }
