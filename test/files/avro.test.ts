@@ -1,6 +1,14 @@
+import { deflateRawSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { BIGINT, DATE, INT, STRING, TIMESTAMP } from '../../src/core/types.ts'
-import { avroType, decodeAt, readAvroRecords, writeAvroFile } from '../../src/datafiles/avro/files.ts'
+import { blockDecompressor } from '../../src/datafiles/avro/codecs.ts'
+import {
+  avroType,
+  decodeAt,
+  openAvroFile,
+  readAvroRecords,
+  writeAvroFile,
+} from '../../src/datafiles/avro/files.ts'
 import { type AvroSchema, fieldsOf, shapeOf } from '../../src/datafiles/avro/shape.ts'
 import { fieldReader } from '../../src/datafiles/avro/values.ts'
 
@@ -35,6 +43,24 @@ test('a block that counts fewer records than it holds is an error', () => {
   expect(readAvroRecords(bytes)).toHaveLength(2)
   bytes[countPlace] = 2
   expect(() => readAvroRecords(bytes)).toThrow('holds more than its count says')
+})
+
+test('a file may fill its limit once uncompressed, but not pass it', () => {
+  const schema = { type: 'record', name: 'row', fields: [{ name: 'flag', type: 'boolean' }] }
+  const bytes = writeAvroFile(schema, Array(5000).fill({ flag: true }))
+  expect(openAvroFile(bytes, 5000).blocks).toHaveLength(1)
+  expect(() => openAvroFile(bytes, 4999)).toThrow('it holds more than 4999 bytes')
+})
+
+test.each([
+  ['null', Buffer.from('abc')],
+  ['deflate', deflateRawSync('abc')],
+  ['snappy', Buffer.from('0308616263352441c2', 'hex')],
+  ['zstandard', Buffer.from('28b52ffd0000190000616263', 'hex')],
+])('the blocks of the codec %s share one limit', (codec, abc) => {
+  const decompress = blockDecompressor(codec, 6)
+  expect([abc, abc].map(decompress).join('')).toBe('abcabc')
+  expect(() => decompress(abc)).toThrow('it holds more than 6 bytes')
 })
 
 function recordOf(types: Record<string, AvroSchema>) {

@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { statisticsOfValue } from '../../src/datafiles/pruning.ts'
 import { PartitionSpec } from '../../src/lake/iceberg/partition-spec.ts'
@@ -82,6 +83,16 @@ test('a damaged or missing metadata file is an error, and not an earlier version
   await expect(ids(from)).rejects.toThrow(metadata('v3.metadata.json'))
   rmSync(metadata('v3.metadata.json'))
   await expect(ids(from)).rejects.toThrow(metadata('v3.metadata.json'))
+})
+
+test('a metadata file may be in gzip, up to a limit', async () => {
+  const { from, metadata } = await freshCopy()
+  const zipped = gzipSync(readFileSync(metadata('v3.metadata.json')))
+  writeFileSync(metadata('v4.gz.metadata.json'), zipped)
+  expect(await ids(from)).toEqual([1, 2])
+  const blanks = gzipSync(Buffer.alloc(2 ** 20, ' '))
+  writeFileSync(metadata('v5.gz.metadata.json'), Buffer.concat([zipped, ...Array(256).fill(blanks)]))
+  await expect(ids(from)).rejects.toThrow(/DAMAGED_FILE.*v5.gz.metadata.json.*more than 268435456 bytes/)
 })
 
 test("a metadata file's path, and a catalog's table, are read-only", async () => {

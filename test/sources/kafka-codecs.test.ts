@@ -63,3 +63,25 @@ test.each([
 test("lz4's legacy format is refused", () => {
   expect(() => decompress(CODEC.lz4, hex('02214c18 04000000 30616263'))).toThrow('the lz4 data is damaged')
 })
+
+const ZSTD_ABC = '28b52ffd 00 00 190000 616263'
+/** The byte `a`, repeated once. */
+const RUN_OF_ONE = '0a0000 61'
+
+test.each([
+  ['a window of 144 MiB', '28b52ffd 00 89 190000 616263', 'window of 150994944 bytes is above'],
+  ['a single segment of 129 MiB', '28b52ffd a0 00001008 190000 616263', 'window of 135266304 bytes is above'],
+  ['a size of over 256 MiB', '28b52ffd a0 01000010', `more than ${2 ** 28} bytes`],
+  ['257 blocks in a window of 128 MiB', `28b52ffd 00 88 ${RUN_OF_ONE.repeat(257)}`, 'too many blocks'],
+])('a zstd frame with %s is refused, wherever it comes', (_, frame, refusal) => {
+  const checksummed = '28b52ffd 04 00 0a0000 61 190000 616263 00000000'
+  const skippable = '5a2a4d18 02000000 ffff'
+  for (const before of ['', ZSTD_ABC, checksummed, skippable]) {
+    expect(() => decompress(CODEC.zstd, hex(before + frame)), before).toThrow(refusal)
+  }
+})
+
+test('zstd may have a window of 128 MiB, and several frames', () => {
+  const stored = hex(`${ZSTD_ABC} 28b52ffd 00 88 ${RUN_OF_ONE} 190000 616263`)
+  expect(decompress(CODEC.zstd, stored).toString()).toBe('abcaabc')
+})

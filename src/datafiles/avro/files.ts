@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto'
-import { deflateRawSync, inflateRawSync } from 'node:zlib'
+import { deflateRawSync } from 'node:zlib'
 import avro from 'avsc'
-import { decompress as zstdDecompress } from 'fzstd'
 import { LRUCache } from 'lru-cache'
-import { uncompressSnappy } from '../snappy.ts'
+import { blockDecompressor } from './codecs.ts'
 import { checkCollectionCounts } from './collections.ts'
 
 // Avro container files. Every `long` is a bigint. Damaged bytes throw a plain error; the caller names the file.
@@ -27,7 +26,7 @@ checkCollectionCounts()
 
 const MAGIC = Buffer.from('Obj\x01', 'latin1')
 const SYNC_BYTES = 16
-const SNAPPY_CHECKSUM_BYTES = 4
+const MOST_UNCOMPRESSED_BYTES = 2 ** 30
 
 const COUNT = avro.Type.forSchema('long')
 const HEADER_MAP = avro.Type.forSchema({ type: 'map', values: 'bytes' })
@@ -73,12 +72,13 @@ export function decodeAt<Item>(
   return decoded
 }
 
-export function openAvroFile(bytes: Buffer): AvroFile {
+export function openAvroFile(bytes: Buffer, mostBytes: number = MOST_UNCOMPRESSED_BYTES): AvroFile {
   if (!bytes.subarray(0, MAGIC.length).equals(MAGIC)) throw new Error('it is not an Avro file')
   const header = decodeAt<Record<string, Buffer>>(HEADER_MAP, bytes, MAGIC.length)
   const metadata = new Map(Object.entries(header.value).map(([key, value]) => [key, value.toString()]))
   const sync = bytes.subarray(header.offset, header.offset + SYNC_BYTES)
   if (sync.length < SYNC_BYTES) throw new Error('the Avro header is cut short')
+  const decompress = blockDecompressor(metadata.get('avro.codec') ?? 'null', mostBytes)
   const blocks: AvroBlock[] = []
   for (let offset = header.offset + SYNC_BYTES; offset < bytes.length; ) {
     const count = decodeAt<number>(COUNT, bytes, offset)
@@ -87,8 +87,7 @@ export function openAvroFile(bytes: Buffer): AvroFile {
     if (size.value < 0 || !bytes.subarray(end, end + SYNC_BYTES).equals(sync)) {
       throw new Error('an Avro block is cut short or damaged')
     }
-    const stored = bytes.subarray(size.offset, end)
-    blocks.push({ count: count.value, bytes: decompress(stored, metadata.get('avro.codec') ?? 'null') })
+    blocks.push({ count: count.value, bytes: decompress(bytes.subarray(size.offset, end)) })
     offset = end + SYNC_BYTES
   }
   return { metadata, schemaText: metadata.get('avro.schema') ?? '', blocks }
@@ -108,21 +107,6 @@ export function readAvroRecords<Item>(bytes: Buffer): Item[] {
     if (offset !== block.bytes.length) throw new Error('an Avro block holds more than its count says')
   }
   return records
-}
-
-function decompress(stored: Buffer, codec: string): Buffer {
-  switch (codec) {
-    case 'null':
-      return stored
-    case 'deflate':
-      return inflateRawSync(stored)
-    case 'zstandard':
-      return Buffer.from(zstdDecompress(stored))
-    case 'snappy':
-      return uncompressSnappy(stored.subarray(0, -SNAPPY_CHECKSUM_BYTES))
-    default:
-      throw new Error(`the Avro codec ${codec} is not supported`)
-  }
 }
 
 /** The header gets the schema as given, with the attributes that avsc would drop. */

@@ -5,6 +5,7 @@ import { SparkError } from '../../core/errors.ts'
 import type { MetadataKeeper } from '../../core/keeper.ts'
 import { at } from '../../core/lists.ts'
 import type { FileStatus, Storage } from '../../core/storage.ts'
+import { inflateWithin } from '../../datafiles/compression/zlib.ts'
 import { damagedFile, formatError, unsupportedFeatures } from '../errors.ts'
 import { decoding } from './errors.ts'
 import {
@@ -23,6 +24,7 @@ const SUFFIXES = ['.metadata.json', '.gz.metadata.json', '.metadata.json.gz']
 const NUMBERED_NAME = /^v(\d+)(\.gz)?\.metadata\.json(\.gz)?$/
 const CATALOG_NAME = /^(\d+)-.*\.metadata\.json(\.gz)?$/
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b])
+const MOST_UNZIPPED_BYTES = 256 * 2 ** 20
 
 /** The metadata file that holds a table's state. */
 export interface Head {
@@ -94,7 +96,7 @@ export class MetadataFiles {
     this.#written.delete(location)
     if (written?.bytes.equals(bytes)) return written.metadata
     return decoding(location, () => {
-      const json = parseJson((bytes.subarray(0, 2).equals(GZIP_MAGIC) ? gunzipSync(bytes) : bytes).toString())
+      const json = parseJson(unzipped(bytes).toString())
       if (Number(json['format-version']) > NEWEST_FORMAT_VERSION) {
         throw unsupportedFeatures(ICEBERG, 'read', location, [`format version ${json['format-version']}`])
       }
@@ -204,4 +206,9 @@ function onlyOne(candidates: readonly FileStatus[]): FileStatus {
   const locations = candidates.map((file) => file.location).join(', ')
   const detail = `Only the table's catalog knows which of these is current: ${locations}. Give that file as the table's path.`
   throw formatError(ICEBERG, 'AMBIGUOUS_METADATA', '42K03', detail)
+}
+
+function unzipped(bytes: Buffer): Buffer {
+  const isZipped = bytes.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC)
+  return isZipped ? inflateWithin(gunzipSync, bytes, MOST_UNZIPPED_BYTES) : bytes
 }

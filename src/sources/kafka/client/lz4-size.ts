@@ -1,13 +1,10 @@
-// What compressed bytes will come to, found without making room for it. Damage is left to the decoders.
+// What lz4 data will come to, found without making room for it. Damage is left to the decoder.
 
 const LZ4_FLAG = { dictionary: 0x01, contentSize: 0x08, blockChecksums: 0x10 }
 const LZ4_FLAGS_POSITION = 4
 const LZ4_LEAST_HEADER_BYTES = 7
 const LZ4_STORED_BLOCK = 2 ** 31
 const LZ4_LEAST_MATCH = 4
-
-const ZSTD_MAGIC = 0xfd2fb528
-const ZSTD_SINGLE_SEGMENT = 0x20
 
 /** A block is a series of: a token with two lengths, literal bytes, and a match's offset. The last has no match. */
 function lz4BlockSize(block: Buffer): number {
@@ -51,15 +48,4 @@ export function lz4Size(frame: Buffer): number {
     position = end + checksumBytes
   }
   return size
-}
-
-/** The first frame's figure, if it has one that takes four bytes or eight. Shorter ones stay under 65 KiB. */
-export function zstdSize(frame: Buffer): number | undefined {
-  if (frame.length < 5 || frame.readUInt32LE(0) !== ZSTD_MAGIC) return undefined
-  const descriptor = frame.readUInt8(4)
-  const windowBytes = descriptor & ZSTD_SINGLE_SEGMENT ? 0 : 1
-  const dictionaryBytes = [0, 1, 2, 4][descriptor & 3] ?? 0
-  const position = 5 + windowBytes + dictionaryBytes
-  if (descriptor >> 6 === 2) return frame.readUInt32LE(position)
-  return descriptor >> 6 === 3 ? Number(frame.readBigUInt64LE(position)) : undefined
 }
