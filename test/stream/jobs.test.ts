@@ -193,3 +193,19 @@ test.each([
   await expect(sluice.rows('SHOW JOBS')).rejects.toThrow(refusal)
   expect(await readFile(file, 'utf8')).toBe(text)
 })
+
+test("a newer Sluice's report keeps its job from being taken or dropped", async () => {
+  const own = await startSluice()
+  onTestFinished(() => own.close())
+  await own.rows(`${await tables('newer', 'delta', own)} ${OFTEN}`, 'STOP JOB newer_out_1')
+  const jobs = join(own.warehouse, '_sluice-catalog/_jobs')
+  const names = await readdir(jobs, { recursive: true })
+  const file = join(jobs, names.find((name) => name.endsWith('report.json')) as string)
+  await writeFile(file, '{"format":2}')
+  for (const sql of ['SHOW JOBS', 'RESUME JOB newer_out_1', 'DROP JOB newer_out_1']) {
+    await expect(own.rows(sql), sql).rejects.toThrow('SLUICE_JOB_FILE_TOO_NEW')
+  }
+  expect(await readFile(file, 'utf8')).toBe('{"format":2}')
+  await writeFile(file, '{"form')
+  expect(await status('newer_out_1', own)).toMatchObject({ state: 'stopped' })
+})

@@ -97,6 +97,7 @@ export class Jobs implements JobDirectory {
 
   /** `groups` are the owner's, as they are now. */
   async resume(job: JobRecord, groups: readonly string[]): Promise<JobRecord> {
+    await this.#refuseIfNewer(job)
     await this.#log.update(job.id, ({ state }) =>
       state === 'stopped' || state === 'failed' ? { state: 'active', error: undefined, groups } : undefined,
     )
@@ -105,6 +106,7 @@ export class Jobs implements JobDirectory {
   }
 
   async drop(job: JobRecord, signal: AbortSignal): Promise<void> {
+    await this.#refuseIfNewer(job)
     await this.stop(job, signal)
     await this.#log.change((jobs) => jobs.filter(({ id }) => id !== job.id))
     await this.surroundings.storage.deleteFolder(this.#scheduler.folderOf(job.id))
@@ -163,6 +165,11 @@ export class Jobs implements JobDirectory {
 
   #checkpointsOf(id: string): Checkpoints {
     return new Checkpoints(this.surroundings, this.#scheduler.folderOf(id))
+  }
+
+  /** Reading the report fails if a newer Sluice wrote it, and so before anything of that job is changed. */
+  async #refuseIfNewer({ id }: JobRecord): Promise<void> {
+    await this.#scheduler.reportOf(id)
   }
 
   async #current({ id, name }: Pick<JobRecord, 'id' | 'name'>): Promise<JobRecord> {

@@ -1,8 +1,9 @@
 import { hostname } from 'node:os'
 import * as z from 'zod'
+import { SparkError } from '../../core/errors.ts'
 import type { Storage } from '../../core/storage.ts'
 import type { Holder } from './job-log.ts'
-import { encode, readStored } from './stored.ts'
+import { encode, readStored, TOO_NEW } from './stored.ts'
 
 /** A server that has not reported for this long has lost its jobs. */
 export const LEASE_MILLIS = 20_000
@@ -26,8 +27,12 @@ const REPORT = z.object({
 /** What the server that runs a job tells the others. Nothing but the lease depends on it. */
 export type Report = Readonly<z.infer<typeof REPORT>>
 
+/** One that cannot be read is as none, unless a newer Sluice wrote it: that one may still be running the job. */
 export function readReport(storage: Storage, jobFolder: string): Promise<Report | undefined> {
-  return readStored(storage, `${jobFolder}/report.json`, REPORT).catch(() => undefined)
+  return readStored(storage, `${jobFolder}/report.json`, REPORT).catch((error: unknown) => {
+    if (error instanceof SparkError && error.condition === TOO_NEW.name) throw error
+    return undefined
+  })
 }
 
 export function writeReport(storage: Storage, jobFolder: string, report: Report): Promise<void> {

@@ -6,7 +6,7 @@ const FORMAT = 1
 const NUMBER_DIGITS = 12
 const NUMBERED = /^(\d+)\.json$/
 
-const TOO_NEW = { name: 'SLUICE_JOB_FILE_TOO_NEW', sqlState: '0A000' } as const
+export const TOO_NEW = { name: 'SLUICE_JOB_FILE_TOO_NEW', sqlState: '0A000' } as const
 
 const ENVELOPE = z.object({ format: z.number(), content: z.unknown().optional() })
 
