@@ -1,10 +1,12 @@
-import { readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, renameSync, symlinkSync, watch, writeFileSync } from 'node:fs'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { readInThread } from '../../src/datafiles/parquet/stitch/reader-threads.ts'
+import { HiveSession } from '../support/hive-client.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
+import { startSluiceProcess } from '../support/sluice-process.ts'
 import { TYPED_COLUMNS, TYPED_ROWS, TYPED_VALUES } from './all-types.ts'
 import { createTable, MODES, newTableName, QUICK_MODES, storedDataFiles } from './modes.ts'
 
@@ -108,6 +110,23 @@ test.each([2, 20_000])('a range from byte %i that ends past its file is a failur
     readInThread({ paths: [path], ranges: Uint32Array.of(start, length, 1), room: new ArrayBuffer(6) })
   expect(Buffer.from(await read(4)).toString()).toBe('\0aaaa\0')
   await expect(read(5)).rejects.toThrow(`${path} is shorter`)
+})
+
+// The threads' program is text that is cut from the bundle, so only the bundle shows that it runs.
+test('the built server stitches too', async () => {
+  const folder = await mkdtemp(join(tmpdir(), 'built-'))
+  const scratch = join(folder, 'scratch')
+  const server = await startSluiceProcess(folder, [], { scratch })
+  onTestFinished(() => server.stop().then(() => rm(folder, { recursive: true })))
+  const session = await HiveSession.open(server.port)
+  await session.query(`CREATE TABLE t USING delta PARTITIONED BY (p) AS ${ROWS}`)
+  await session.query('SET sluice.dataCache = false')
+  const made: string[] = []
+  const watcher = watch(join(scratch, ...readdirSync(scratch)), (_, name) => made.push(String(name)))
+  onTestFinished(() => watcher.close())
+  expect((await session.logOf('SELECT sum(many) FROM t')).join()).not.toContain('one by one')
+  await expect.poll(() => made.join()).toContain('small-files')
+  await session.close()
 })
 
 describe('a fault in one of many small files', () => {

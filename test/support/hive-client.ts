@@ -6,6 +6,8 @@ import { type Answer, type Column, type RecordedRow, recorded } from './answers.
 const { TCLIService, TCLIService_types: types } = hive.thrift
 const thrift = createRequire(createRequire(import.meta.url).resolve('hive-driver'))('thrift')
 
+const LOG_FETCH = 1
+
 /** Thrift's own reader drops the sign of -0. */
 class ExactProtocol extends thrift.TBinaryProtocol {
   readDouble() {
@@ -71,6 +73,17 @@ export class HiveSession {
     } finally {
       await this.call('CloseOperation', { operationHandle })
     }
+  }
+
+  /** Runs a statement up to its first row, and gives the lines of its log. */
+  async logOf(statement: string): Promise<string[]> {
+    const { sessionHandle } = this
+    const { operationHandle } = await this.call('ExecuteStatement', { sessionHandle, statement })
+    const fetch = { operationHandle, orientation: types.TFetchOrientation.FETCH_NEXT, maxRows: 1000 }
+    await this.call('FetchResults', fetch)
+    const { results } = await this.call('FetchResults', { ...fetch, fetchType: LOG_FETCH })
+    await this.call('CloseOperation', { operationHandle })
+    return results.columns[0].stringVal.values
   }
 
   async close(): Promise<void> {
