@@ -4,6 +4,7 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net'
 import { join } from 'node:path'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { DENIED, startGuarded } from '../security/guarded-sluice.ts'
+import { expectNamedDeaths, startDyingServer } from '../support/dying-server.ts'
 import { startSluice } from '../support/sluice.ts'
 import { startStandIn } from './upstream.ts'
 
@@ -64,6 +65,16 @@ test('a write whose answer is lost is not sent again', async () => {
   const gateway = await gatewayTo([url, url])
   await expect(gateway.query('INSERT INTO big.events VALUES (1)')).rejects.toThrow('SLUICE_OUTCOME_UNKNOWN')
   expect(writes).toBe(1)
+})
+
+test('a server that dies in a scan fails the statement whole', async () => {
+  await upstream.sluice.query('CREATE TABLE large USING delta AS SELECT id FROM range(50000)')
+  const dying = await startDyingServer(upstream.port)
+  onTestFinished(dying.close)
+  const url = `jdbc:hive2://127.0.0.1:${dying.port}`
+  const gateway = await startSluice({ catalogs: { dying: { type: 'spark', url } } })
+  onTestFinished(() => gateway.close())
+  await expectNamedDeaths(gateway, dying, 'large', 50_000n)
 })
 
 test('a server that never answers fails the statement, without its password', async () => {

@@ -2,8 +2,9 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { type Certificate, makeCertificate } from '../support/certificate.ts'
+import { expectNamedDeaths, startDyingServer } from '../support/dying-server.ts'
 import { freePort } from '../support/server-process.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 import { type Broker, startBroker } from './kafka/broker.ts'
@@ -160,4 +161,21 @@ test('a broker is used again once it is back', async () => {
   await broker.start()
   await sluice.rows('INSERT INTO plain.t VALUES (2)')
   expect(await read('kafka')).toEqual([[1n], [2n]])
+})
+
+test('a broker that dies in a scan fails the statement whole', async () => {
+  const port = await freePort()
+  const dying = await startDyingServer(port)
+  onTestFinished(dying.close)
+  const address = `127.0.0.1:${dying.port}`
+  const own = await startBroker({ 'advertised.listeners': `PLAINTEXT://${address}` }, port)
+  onTestFinished(own.remove)
+  const records = Array.from({ length: 30_000 }, (_, n) => asJson({ n, name: `name ${n}` }))
+  await own.java.create('large', records, 3)
+  const tables = { large: { schema: 'n BIGINT, name STRING' } }
+  const reader = await startSluice({
+    catalogs: { dying: { type: 'kafka', brokers: [address], timeoutSeconds: 10, tables } },
+  })
+  onTestFinished(() => reader.close())
+  await expectNamedDeaths(reader, dying, 'large', 30_000n)
 })

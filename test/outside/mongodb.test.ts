@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { Binary, BSONRegExp, Decimal128, Double, Long, MongoClient, ObjectId, UUID } from 'mongodb'
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { mongodb } from '../../scripts/services/mongodb.ts'
+import { expectNamedDeaths, startDyingServer } from '../support/dying-server.ts'
 import { freePort, type ServerProcess } from '../support/server-process.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 
@@ -312,6 +313,18 @@ describe('faults', () => {
     const message = await failureOf(`SELECT * FROM ${name}.shop.large`)
     expect(message).toContain(`\`${name}\``)
     expect(message).not.toContain(PASSWORD)
+  })
+
+  test('a server that dies in a scan fails the statement whole', async () => {
+    const dying = await startDyingServer(server.port)
+    onTestFinished(dying.close)
+    const url = `mongodb://127.0.0.1:${dying.port}/shop`
+    const tables = { large: { schema: 'n BIGINT, name STRING' } }
+    const own = await startSluice({
+      catalogs: { dying: { type: 'mongodb', url, timeoutSeconds: 4, tables } },
+    })
+    onTestFinished(() => own.close())
+    await expectNamedDeaths(own, dying, 'large', 9000n)
   })
 
   test('a server that was down is used again', async () => {

@@ -1,9 +1,11 @@
 import { join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { postgresUrl } from '../../scripts/services/postgres.ts'
 import type { CycleMarker } from '../../src/core/job.ts'
 import { parseQuery } from '../../src/sql/syntax/parser.ts'
 import { analyzeQuery } from '../../src/statement/query.ts'
 import { checkCase, readCases, statementOf } from '../support/cases.ts'
+import { expectNamedDeaths, startDyingServer } from '../support/dying-server.ts'
 import { startPostgres, type TestPostgres } from '../support/postgres.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 import { withTable } from '../support/tables.ts'
@@ -142,4 +144,15 @@ describe("PostgreSQL's own rules", () => {
         FOR EACH ROW EXECUTE FUNCTION hang_up()`)
     await expect(sluice.rows('INSERT INTO pg.doomed VALUES (1)')).rejects.toThrow('SLUICE_OUTCOME_UNKNOWN')
   })
+})
+
+test('a server that dies in a scan fails the statement whole', async () => {
+  await database.run('CREATE TABLE large AS SELECT n, md5(n::text) AS name FROM generate_series(1, 30000) n')
+  const dying = await startDyingServer(database.port)
+  onTestFinished(dying.close)
+  const sluice = await startSluice({
+    catalogs: { dying: { type: 'postgres', url: postgresUrl(dying.port) } },
+  })
+  onTestFinished(() => sluice.close())
+  await expectNamedDeaths(sluice, dying, 'large', 30_000n)
 })

@@ -6,9 +6,9 @@ import { freePort } from '../../support/server-process.ts'
 import { startJavaClient } from './java-client.ts'
 
 /** A broker in a temporary folder, and the Java client for it. */
-export async function startBroker(properties: Record<string, string | number> = {}) {
+export async function startBroker(properties: Record<string, string | number> = {}, wantedPort?: number) {
   const folder = await mkdtemp(join(tmpdir(), 'kafka-'))
-  const port = await freePort()
+  const port = wantedPort ?? (await freePort())
   const java = startJavaClient(port)
   let server = await startKafka(folder, port, properties).catch(async (error) => {
     await java.stop()
