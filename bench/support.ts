@@ -37,6 +37,13 @@ export async function withServer<Result>(
   }
 }
 
+export async function runAll(
+  session: HiveSession,
+  statements: readonly { readonly sql: string }[],
+): Promise<void> {
+  for (const { sql } of statements) await session.query(sql)
+}
+
 export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now()
   await work()

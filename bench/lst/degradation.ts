@@ -7,15 +7,11 @@ import { CONFIGURATIONS } from '../../src/lstbench/matrix.ts'
 import { degradationRate } from '../../src/lstbench/report/findings.ts'
 import type { HiveSession } from '../../test/support/hive-client.ts'
 import { figure, machine, markdownTable } from '../report.ts'
-import { exitWithMessage, listOf, note, secondsOf, withServer } from '../support.ts'
+import { exitWithMessage, note, runAll, secondsOf, withServer } from '../support.ts'
 import { prepareRefreshInputs, type RefreshFlags, withRefreshFlags } from '../tpcds/refresh-inputs.ts'
 import { ANSI_OFF, type Tasks } from '../tpcds/tasks.ts'
 import { sluiceSetUp } from './servers.ts'
 import { type Experiment, tasksFor } from './tables.ts'
-
-interface Flags extends RefreshFlags {
-  readonly formats: readonly string[]
-}
 
 interface Loaded {
   readonly session: HiveSession
@@ -28,7 +24,6 @@ interface Phase {
   control: number
 }
 
-const NAMES = CONFIGURATIONS.map(({ name }) => name)
 /** As in LST-Bench's longevity workload. */
 const USUAL_SETS = 10
 const SETS_IN_A_REFRESH = 2
@@ -36,13 +31,8 @@ const MOST_DEGRADATION = 0.03
 
 const flags = withRefreshFlags(new Command('npm run bench:degradation --'), USUAL_SETS)
   .description("Measures longevity's degradation rate, less the drift of the machine's speed.")
-  .option('--formats <names>', 'the configurations, with commas between', listOf(NAMES), NAMES)
   .parse()
-  .opts<Flags>()
-
-async function runAll(session: HiveSession, statements: readonly { readonly sql: string }[]): Promise<void> {
-  for (const { sql } of statements) await session.query(sql)
-}
+  .opts<RefreshFlags>()
 
 async function withLoadedServer<Result>(
   experiment: Experiment,
@@ -100,6 +90,8 @@ function report(name: string, phases: readonly Phase[]): void {
 }
 
 async function main(): Promise<void> {
+  if (flags.sets % SETS_IN_A_REFRESH !== 0)
+    throw new Error(`--sets must be a multiple of ${SETS_IN_A_REFRESH}.`)
   const work = resolve(flags.work, 'lst')
   const inputs = await prepareRefreshInputs(flags, work)
   const folder = join(work, 'degradation')

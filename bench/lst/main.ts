@@ -16,20 +16,17 @@ import { sluiceSetUp, sparkSetUp } from './servers.ts'
 import type { Experiment } from './tables.ts'
 
 interface Flags extends RefreshFlags {
-  readonly formats: readonly string[]
   readonly systems: readonly System[]
   readonly queries?: readonly number[]
   readonly sparkMemory: string
   readonly resume?: boolean
 }
 
-const NAMES = CONFIGURATIONS.map(({ name }) => name)
 /** As in the first refresh phase of LST-Bench's workloads. */
 const USUAL_SETS = 2
 
-const flags = withRefreshFlags(new Command('npm run bench:lst --'), USUAL_SETS)
+const flags = withRefreshFlags(new Command('npm run bench:lst --'), USUAL_SETS, ['iceberg-cow'])
   .description("Times LST-Bench's load, queries, refresh and optimize, beside Spark and bare DuckDB.")
-  .option('--formats <names>', 'the configurations, with commas between', listOf(NAMES), ['iceberg-cow'])
   .option('--systems <names>', 'those to measure; the others keep their figures', listOf(SYSTEMS), SYSTEMS)
   .option('--queries <numbers>', 'only these queries, such as 3,14', (text) => text.split(',').map(rowCount))
   .option('--spark-memory <size>', "Spark's heap", '8g')

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { DIMENSIONS, FACTS, namesOf } from '../../src/lstbench/data/tables.ts'
-import type { NamedStatement, Place } from '../../src/lstbench/driver.ts'
+import type { Place } from '../../src/lstbench/driver.ts'
 import type { Library } from '../../src/lstbench/real/library.ts'
 import type { Source } from '../../src/lstbench/real/parameters.ts'
 import type { HiveSession } from '../../test/support/hive-client.ts'
-import { note } from '../support.ts'
+import { note, runAll } from '../support.ts'
 import { ANSI_OFF, Tasks } from '../tpcds/tasks.ts'
 
 /** The rows of each answer, as sorted JSON, by the table's or statement's name. */
@@ -55,13 +55,13 @@ export class Recorder {
       times.push(new Date().toISOString().replace('T', ' ').slice(0, -1))
       if (travels) await sleep(PAUSE_MILLIS)
       note(`  refresh ${refresh.name}`)
-      await this.run(refresh.setup)
-      await this.run(refresh.changes)
+      await runAll(this.session, refresh.setup)
+      await runAll(this.session, refresh.changes)
     }
     states.push(await this.answers(''))
     if (!travels) return { dimensions, states }
 
-    await this.run(this.tasks.optimize())
+    await runAll(this.session, this.tasks.optimize())
     const optimized = await this.answers('')
     const travelled: Answers[] = []
     for (const time of times) travelled.push(await this.answers(`TIMESTAMP AS OF '${time}'`))
@@ -70,15 +70,11 @@ export class Recorder {
 
   private async load(): Promise<void> {
     await this.session.query(ANSI_OFF)
-    await this.run(this.tasks.statements('setup'))
-    await this.run(this.tasks.statements('init'))
+    await runAll(this.session, this.tasks.statements('setup'))
+    await runAll(this.session, this.tasks.statements('init'))
     await rm(this.recording.place.location, { recursive: true, force: true })
     note('  load')
-    await this.run(this.tasks.statements('build'))
-  }
-
-  private async run(statements: readonly NamedStatement[]): Promise<void> {
-    for (const { sql } of statements) await this.session.query(sql)
+    await runAll(this.session, this.tasks.statements('build'))
   }
 
   private async answers(asof: string): Promise<Answers> {

@@ -9,22 +9,25 @@ import { CONFIGURATIONS, type Configuration, WORKLOADS } from '../../src/lstbenc
 import type { ServerProcess } from '../../test/support/server-process.ts'
 import { startSluiceProcess } from '../../test/support/sluice-process.ts'
 import { startSparkServer } from '../../test/support/spark-server.ts'
-import { cached, exitWithMessage, listOf, note, rowCount, withServer } from '../support.ts'
-import { prepareRefreshInputs, type RefreshFlags, withRefreshFlags } from '../tpcds/refresh-inputs.ts'
+import { cached, exitWithMessage, note, rowCount, withServer } from '../support.ts'
+import {
+  FORMATS,
+  prepareRefreshInputs,
+  type RefreshFlags,
+  withRefreshFlags,
+} from '../tpcds/refresh-inputs.ts'
 import { type History, Recorder } from './history.ts'
 import { faultsAgainst, travelFaults } from './verdicts.ts'
 
 interface Flags extends RefreshFlags {
   readonly queries: string
-  readonly formats: readonly string[]
   readonly spark: boolean
   readonly resume?: boolean
 }
 
 const USUAL_SETS = 4
-const NAMES = CONFIGURATIONS.map(({ name }) => name)
 /** Iceberg's catalog for local files refuses the paths that LST-Bench gives its tables. */
-const SPARKS_CONFIGURATION = at(CONFIGURATIONS, NAMES.indexOf('delta'))
+const SPARKS_CONFIGURATION = at(CONFIGURATIONS, FORMATS.indexOf('delta'))
 
 async function check(flags: Flags): Promise<void> {
   const { sets } = flags
@@ -78,7 +81,6 @@ function report(claim: string, faults: readonly string[]): void {
 
 await withRefreshFlags(new Command('npm run check:refreshes --'), USUAL_SETS)
   .option('--queries <numbers>', 'the queries whose answers are recorded too', '9,28,76,90,93')
-  .option('--formats <names>', 'the configurations to check', listOf(NAMES), NAMES)
   .option('--no-spark', 'check time travel alone')
   .option('--resume', "keep Sluice's histories from an interrupted run; Spark's is always kept")
   .action((flags: Flags) => check(flags).catch(exitWithMessage))

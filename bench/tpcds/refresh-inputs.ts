@@ -2,14 +2,16 @@ import { join, resolve } from 'node:path'
 import type { Command } from 'commander'
 import { DataSet } from '../../src/lstbench/data/data-set.ts'
 import { parseDateRanges } from '../../src/lstbench/data/dates.ts'
+import { CONFIGURATIONS } from '../../src/lstbench/matrix.ts'
 import { Library } from '../../src/lstbench/real/library.ts'
-import { note, rowCount } from '../support.ts'
+import { listOf, note, rowCount } from '../support.ts'
 import { type InputFlags, withInputFlags } from './inputs.ts'
 
 export interface RefreshFlags extends InputFlags {
   readonly scale: number
   readonly dates?: string
   readonly sets: number
+  readonly formats: readonly string[]
 }
 
 export interface RefreshInputs {
@@ -19,8 +21,15 @@ export interface RefreshInputs {
   readonly loadedRows: Readonly<Record<string, number>>
 }
 
-export function withRefreshFlags(command: Command, usualSets: number): Command {
+export const FORMATS = CONFIGURATIONS.map(({ name }) => name)
+
+export function withRefreshFlags(
+  command: Command,
+  usualSets: number,
+  usualFormats: readonly string[] = FORMATS,
+): Command {
   return withInputFlags(command)
+    .option('--formats <names>', 'the configurations, with commas between', listOf(FORMATS), usualFormats)
     .option('--scale <number>', 'the scale factor', rowCount, 1)
     .option('--dates <ranges>', 'keep only the sales of these days, as in sluice bench')
     .option('--sets <number>', 'how many refresh sets to apply', rowCount, usualSets)
