@@ -63,6 +63,19 @@ test.each([
   expect(() => decompress(abc)).toThrow('it holds more than 6 bytes')
 })
 
+test('a snappy block is held to its checksum', () => {
+  const changed = Buffer.from('0308616264352441c2', 'hex')
+  expect(() => blockDecompressor('snappy', 6)(changed)).toThrow('does not match its checksum')
+})
+
+test("a file's zstd blocks share the limit on the decoder's work", () => {
+  // 512 empty blocks in a window of 64 MiB use it up.
+  const costly = Buffer.from(`28b52ffd0080${'000000'.repeat(511)}010000`, 'hex')
+  const decompress = blockDecompressor('zstandard', 6)
+  expect(decompress(costly)).toHaveLength(0)
+  expect(() => decompress(costly)).toThrow('too many blocks')
+})
+
 function recordOf(types: Record<string, AvroSchema>) {
   const fields = Object.entries(types).map(([name, type]) => ({ name, type }))
   return shapeOf({ type: 'record', name: 'shop.Row', fields })

@@ -65,23 +65,27 @@ test("lz4's legacy format is refused", () => {
 })
 
 const ZSTD_ABC = '28b52ffd 00 00 190000 616263'
+/** As `zstd --check` writes it. */
+const CHECKED_ABC = '28b52ffd 04 58 190000 616263 990977ad'
 /** The byte `a`, repeated once. */
 const RUN_OF_ONE = '0a0000 61'
 
 test.each([
-  ['a window of 144 MiB', '28b52ffd 00 89 190000 616263', 'window of 150994944 bytes is above'],
-  ['a single segment of 129 MiB', '28b52ffd a0 00001008 190000 616263', 'window of 135266304 bytes is above'],
   ['a size of over 256 MiB', '28b52ffd a0 01000010', `more than ${2 ** 28} bytes`],
-  ['257 blocks in a window of 128 MiB', `28b52ffd 00 88 ${RUN_OF_ONE.repeat(257)}`, 'too many blocks'],
+  ['513 blocks in a window of 128 MiB', `28b52ffd 00 88 ${RUN_OF_ONE.repeat(513)}`, 'too many blocks'],
+  ['a size that its one block cannot fill', '28b52ffd a0 00001008 190000 616263', 'damaged'],
+  ['another size than it has', '28b52ffd 20 04 190000 616263', 'damaged'],
+  ['a changed byte', CHECKED_ABC.replace('616263', '616264'), 'damaged'],
+  ['half a checksum', CHECKED_ABC.slice(0, -4), 'unexpected EOF'],
+  ['no last block', `28b52ffd 00 00 ${RUN_OF_ONE}`, 'unexpected EOF'],
 ])('a zstd frame with %s is refused, wherever it comes', (_, frame, refusal) => {
-  const checksummed = '28b52ffd 04 00 0a0000 61 190000 616263 00000000'
   const skippable = '5a2a4d18 02000000 ffff'
-  for (const before of ['', ZSTD_ABC, checksummed, skippable]) {
+  for (const before of ['', ZSTD_ABC, CHECKED_ABC, skippable]) {
     expect(() => decompress(CODEC.zstd, hex(before + frame)), before).toThrow(refusal)
   }
 })
 
-test('zstd may have a window of 128 MiB, and several frames', () => {
-  const stored = hex(`${ZSTD_ABC} 28b52ffd 00 88 ${RUN_OF_ONE} 190000 616263`)
+test('zstd may have several frames, and ask for a far larger window than it needs', () => {
+  const stored = hex(`${CHECKED_ABC} 28b52ffd 00 f8 ${RUN_OF_ONE} 190000 616263`)
   expect(decompress(CODEC.zstd, stored).toString()).toBe('abcaabc')
 })

@@ -1,38 +1,46 @@
+import { xxh64 } from '@node-rs/xxhash'
 import { Decompress } from 'fzstd'
 import { TooLarge } from './limit.ts'
-import { zstdFrames } from './zstd-frames.ts'
+import { damagedZstd, withNeededWindow, type ZstdFrame, zstdFrames } from './zstd-frames.ts'
 
-/** As in libzstd's streaming decoder, unless it is told otherwise. */
-const MOST_WINDOW_BYTES = 2 ** 27
-/** The decoder moves its whole window after each block, however short. This much takes it some seconds. */
+/** The library moves its whole window after each block, however short. This much takes it some seconds. */
 const MOST_MOVED_BYTES = 2 ** 35
 
-/** Damaged bytes throw a plain error. */
-export function uncompressZstd(stored: Buffer, mostBytes: number): Buffer {
-  checkFrames(stored, mostBytes)
-  const pieces: Uint8Array[] = []
-  let size = 0
-  const decoder = new Decompress((piece) => {
-    size += piece.length
-    if (size > mostBytes) throw new TooLarge(mostBytes)
-    pieces.push(piece)
-  })
-  decoder.push(stored, true)
-  return Buffer.concat(pieces)
+/** For one file or batch, whose parts share a limit on the work. Damaged bytes throw a plain error. */
+export class ZstdDecoder {
+  #movedBytes = 0
+
+  uncompress(stored: Buffer, mostBytes: number): Buffer {
+    const contents: Buffer[] = []
+    let size = 0
+    const reserve = (bytes: number): void => {
+      size += bytes
+      if (size > mostBytes) throw new TooLarge(mostBytes)
+    }
+    for (const frame of zstdFrames(stored)) {
+      if (size + (frame.contentBytes ?? 0) > mostBytes) throw new TooLarge(mostBytes)
+      contents.push(this.#contentOf(withNeededWindow(frame), reserve))
+    }
+    return Buffer.concat(contents)
+  }
+
+  #contentOf(frame: ZstdFrame, reserve: (bytes: number) => void): Buffer {
+    this.#movedBytes += frame.windowBytes * frame.blockCount
+    if (this.#movedBytes > MOST_MOVED_BYTES)
+      throw new Error('its zstd data has too many blocks for their windows')
+    const pieces: Uint8Array[] = []
+    const decoder = new Decompress((piece) => {
+      reserve(piece.length)
+      pieces.push(piece)
+    })
+    decoder.push(frame.stored, true)
+    const content = Buffer.concat(pieces)
+    if (!isAsStated(content, frame)) throw damagedZstd()
+    return content
+  }
 }
 
-function checkFrames(stored: Buffer, mostBytes: number): void {
-  let statedBytes = 0
-  let movedBytes = 0
-  for (const { contentBytes, windowBytes, blockCount } of zstdFrames(stored)) {
-    statedBytes += contentBytes
-    movedBytes += windowBytes * blockCount
-    if (statedBytes > mostBytes) throw new TooLarge(mostBytes)
-    if (windowBytes > MOST_WINDOW_BYTES) {
-      throw new Error(`its zstd window of ${windowBytes} bytes is above ${MOST_WINDOW_BYTES}`)
-    }
-    if (movedBytes > MOST_MOVED_BYTES) {
-      throw new Error(`its zstd data has too many blocks for a window of ${windowBytes} bytes`)
-    }
-  }
+function isAsStated(content: Buffer, { contentBytes, checksum }: ZstdFrame): boolean {
+  if (contentBytes !== undefined && content.length !== contentBytes) return false
+  return checksum === undefined || Number(BigInt.asUintN(32, xxh64(content))) === checksum
 }

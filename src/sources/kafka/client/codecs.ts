@@ -3,7 +3,7 @@ import { decompressFrameSync } from 'lz4-napi'
 import { TooLarge } from '../../../datafiles/compression/limit.ts'
 import { snappySize, uncompressSnappy } from '../../../datafiles/compression/snappy.ts'
 import { inflateWithin } from '../../../datafiles/compression/zlib.ts'
-import { uncompressZstd } from '../../../datafiles/compression/zstd.ts'
+import { ZstdDecoder } from '../../../datafiles/compression/zstd.ts'
 import { lz4Size } from './lz4-size.ts'
 
 const MOST_BATCH_BYTES = 256 * 2 ** 20
@@ -55,8 +55,12 @@ function unlz4(bytes: Buffer, mostBytes: number): Buffer {
   return decompressFrameSync(bytes)
 }
 
+function unzstd(bytes: Buffer, mostBytes: number): Buffer {
+  return new ZstdDecoder().uncompress(bytes, mostBytes)
+}
+
 /** By the number in a batch's attributes. */
-const CODECS = [plain, gunzip, unsnappy, unlz4, uncompressZstd]
+const CODECS = [plain, gunzip, unsnappy, unlz4, unzstd]
 
 export function decompress(codec: number, bytes: Buffer, mostBytes: number = MOST_BATCH_BYTES): Buffer {
   const decode = CODECS[codec]
