@@ -194,18 +194,27 @@ test.each([
   expect(await readFile(file, 'utf8')).toBe(text)
 })
 
-test("a newer Sluice's report keeps its job from being taken or dropped", async () => {
+test("a newer Sluice's report keeps its own job from being taken or changed, and no other", async () => {
   const own = await startSluice()
   onTestFinished(() => own.close())
-  await own.rows(`${await tables('newer', 'delta', own)} ${OFTEN}`, 'STOP JOB newer_out_1')
   const jobs = join(own.warehouse, '_sluice-catalog/_jobs')
+  const earlier = await own.sibling()
+  await earlier.rows(`${await tables('newer', 'delta', own)} ${OFTEN}`, 'STOP JOB newer_out_1')
   const names = await readdir(jobs, { recursive: true })
   const file = join(jobs, names.find((name) => name.endsWith('report.json')) as string)
+  await earlier.rows('RESUME JOB newer_out_1', `${await tables('usual', 'delta', own)} ${OFTEN}`)
+  await earlier.close()
   await writeFile(file, '{"format":2}')
-  for (const sql of ['SHOW JOBS', 'RESUME JOB newer_out_1', 'DROP JOB newer_out_1']) {
+
+  await own.services.jobs.serve(() => {})
+  expect(await jobRows(own, 'SHOW JOBS')).toMatchObject([
+    { job: 'newer_out_1', state: 'waiting', error: expect.stringContaining('SLUICE_JOB_FILE_TOO_NEW') },
+    { job: 'usual_out_1', state: 'running', error: null },
+  ])
+  for (const sql of ['RESUME JOB newer_out_1', 'DROP JOB newer_out_1']) {
     await expect(own.rows(sql), sql).rejects.toThrow('SLUICE_JOB_FILE_TOO_NEW')
   }
   expect(await readFile(file, 'utf8')).toBe('{"format":2}')
   await writeFile(file, '{"form')
-  expect(await status('newer_out_1', own)).toMatchObject({ state: 'stopped' })
+  expect(await jobRows(own, 'AWAIT JOB newer_out_1')).toMatchObject([{ state: 'running', error: null }])
 })

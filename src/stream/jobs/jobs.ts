@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import { redactStatement } from '../../config/statement-secrets.ts'
-import { type OtherCondition, SparkError } from '../../core/errors.ts'
+import { messageOf, type OtherCondition, SparkError } from '../../core/errors.ts'
 import type { JobDirectory, JobStatus } from '../../core/job.ts'
 import { quoteName } from '../../core/type-names.ts'
 import { sameName } from '../../core/types.ts'
 import type { Progress } from '../cycle.ts'
 import { pause } from '../pause.ts'
 import { Checkpoints } from './checkpoints.ts'
-import { type JobDefinition, JobLog, type JobRecord } from './job-log.ts'
+import { type Holder, type JobDefinition, JobLog, type JobRecord } from './job-log.ts'
 import { openQuery } from './job-run.ts'
 import type { JobHost } from './landing.ts'
 import type { Report } from './report.ts'
@@ -129,8 +129,7 @@ export class Jobs implements JobDirectory {
   }
 
   async status(job: JobRecord): Promise<JobStatus> {
-    const report = await this.#scheduler.reportOf(job.id)
-    const holder = (await this.#scheduler.isHeld(job)) ? job.holder : undefined
+    const { report, holder, refusal } = await this.#newsOf(job)
     const state = job.state === 'active' ? activeState(holder !== undefined, report) : job.state
     return {
       name: job.name,
@@ -144,8 +143,18 @@ export class Jobs implements JobDirectory {
       lag: state === 'finished' ? undefined : await this.#lagOf(job).catch(() => undefined),
       watermarkMillis: report?.watermarkMillis,
       lastCycleMillis: report?.lastCycleMillis,
-      error: state === 'retrying' ? report?.outage : job.error,
+      error: refusal ?? (state === 'retrying' ? report?.outage : job.error),
       sql: redactStatement(job.sql),
+    }
+  }
+
+  /** A newer Sluice's report spoils only its own job's row. */
+  async #newsOf(job: JobRecord): Promise<{ report?: Report; holder?: Holder; refusal?: string }> {
+    try {
+      const report = await this.#scheduler.reportOf(job.id)
+      return { report, holder: (await this.#scheduler.isHeld(job)) ? job.holder : undefined }
+    } catch (error) {
+      return { holder: job.holder, refusal: messageOf(error) }
     }
   }
 

@@ -105,7 +105,7 @@ export class Scheduler {
           if (job?.state !== 'active' || job.holder?.claim !== run.report.claim) run.stop()
           else await writeReport(this.surroundings.storage, this.folderOf(id), run.report)
         }
-        for (const job of this.#adoptsAll ? jobs : []) await this.#claim(job, isFirst)
+        if (this.#adoptsAll) await this.#claimAll(jobs, isFirst)
       })
       this.#lastProblem = ''
     } catch (error) {
@@ -114,6 +114,13 @@ export class Scheduler {
       this.#lastProblem = messageOf(error)
     }
     if (this.#adoptsAll || this.#running.size > 0) this.#planRound()
+  }
+
+  /** One job that cannot be taken does not hold up the others. */
+  async #claimAll(jobs: readonly JobRecord[], trustsPid: boolean): Promise<void> {
+    const failures: unknown[] = []
+    for (const job of jobs) await this.#claim(job, trustsPid).catch((error) => failures.push(error))
+    if (failures.length > 0) throw failures[0]
   }
 
   async #claim(job: JobRecord, trustsPid: boolean): Promise<void> {
