@@ -77,6 +77,14 @@ test('a server that dies in a scan fails the statement whole', async () => {
   await expectNamedDeaths(gateway, dying, 'large', 50_000n)
 })
 
+test('a reply of over 1 GiB is refused from its first bytes', async () => {
+  // A reply to the call `x`, whose first field is a string of that length.
+  const start = Buffer.from('80010002 00000001 78 00000001 0b0000 40000000'.replaceAll(' ', ''), 'hex')
+  const url = await listen((client) => client.once('data', () => client.write(start)))
+  const gateway = await gatewayTo(`${url}/;auth=noSasl`)
+  await expect(gateway.query('SELECT * FROM big.whose')).rejects.toThrow(`over the limit of ${2 ** 30} bytes`)
+})
+
 test('a server that never answers fails the statement, without its password', async () => {
   const gateway = await gatewayTo(await listen(() => {}), {
     timeoutSeconds: 1,

@@ -1,7 +1,9 @@
 import { appendFileSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
+import { isUserName } from '../../src/auth/identity.ts'
 import { newNameSql } from '../../src/sources/postgres/create-table.ts'
+import { intercept } from '../lake/storage-faults.ts'
 import { startSluice, type TestSluice } from '../support/sluice.ts'
 
 // The limits of docs/limits.md that have no test beside their feature.
@@ -40,6 +42,9 @@ test.each([
   ['windows of a row', "SELECT window(now(), '100001 seconds', '1 second')", OVER],
   ['a width', "SELECT format_string('%1000001d', 1)", 'SLUICE_UNSUPPORTED'],
   ['a pattern', `SELECT 'a' RLIKE '${'('.repeat(201)}a${')'.repeat(201)}'`, 'nested over 200 deep'],
+  ['a name', `CREATE SCHEMA ${'a'.repeat(129)}`, 'INVALID_SCHEMA_OR_RELATION_NAME'],
+  ['values to rank', 'SELECT percentile_approx(id, 0.5) FROM range(5000)', 'SLUICE_UNSUPPORTED'],
+  ['values to count', 'SELECT approx_count_distinct(id) FROM range(1000)', 'SLUICE_UNSUPPORTED'],
   ['a cycle', 'SELECT * FROM range(1) CYCLE 604801 SECONDS', 'to 7 days'],
   ['a stack', 'SELECT stack(20000001, 1)', /SLUICE_LIMIT_EXCEEDED.*20000000/],
   ['random text', 'SELECT randstr(20000001)', /SLUICE_LIMIT_EXCEEDED.*20000000/],
@@ -58,6 +63,32 @@ test('views nest 100 deep', async () => {
   await expect(session.rows(viewAt(101), 'SELECT * FROM v101')).rejects.toThrow(
     'VIEW_EXCEED_MAX_NESTED_DEPTH',
   )
+})
+
+test('views that are each within the limit of nesting are refused once they pass it together', async () => {
+  const session = sluice.openSession()
+  const nested = (inner: string) => `${'SELECT * FROM ('.repeat(150)}${inner}${')'.repeat(150)}`
+  const viewAt = (depth: number) => `CREATE TEMP VIEW w${depth} AS ${nested(`TABLE w${depth - 1}`)}`
+  const views = Array.from({ length: 99 }, (_, index) => viewAt(index + 1))
+  await expect(session.rows('CREATE TEMP VIEW w0 AS SELECT 7', ...views, 'TABLE w99')).rejects.toThrow(
+    /SLUICE_LIMIT_EXCEEDED.*views written out/,
+  )
+})
+
+test("a user's name has 256 characters", () => {
+  expect([256, 257].map((length) => isUserName('é'.repeat(length)))).toEqual([true, false])
+})
+
+test('a commit is given up after 1,000 attempts', async () => {
+  await sluice.query('CREATE TABLE contested (id INT) USING delta')
+  // No pauses between the attempts.
+  const random = vi.spyOn(Math, 'random').mockReturnValue(0)
+  onTestFinished(() => random.mockRestore())
+  onTestFinished(intercept(sluice.services.storage, async (call, run) => call !== 'createIfAbsent' && run()))
+  await expect(sluice.query('INSERT INTO contested VALUES (1)')).rejects.toThrow(
+    /CONCURRENT_WRITE.*1000 times/,
+  )
+  expect(await sluice.rows('TABLE contested')).toEqual([])
 })
 
 test('variables nest 40 deep', async () => {

@@ -60,6 +60,12 @@ describe('HTTP', () => {
     }
   })
 
+  test('answers 429 to a crowd of guesses', async () => {
+    const guesses = Array.from({ length: 30 }, () => openOverHttp(server.port, basic('crowded', 'guess')))
+    // Those that got a place in the line wait for half a minute.
+    await Promise.any(guesses.map(async (guess) => expect((await guess).status).toBe(429)))
+  })
+
   test('gives a cookie that stands for the password until that changes', async () => {
     await putUser(sluice.users, 'carol')
     const { setCookie = '' } = await openOverHttp(server.port, basic('carol', passwordOf('carol')))
