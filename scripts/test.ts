@@ -2,6 +2,7 @@
 // With --require-outside, a missing outside program is a failure.
 import { spawnSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
+import { HAS_SAMPLES } from '../test/lake/samples.ts'
 import { missingParts } from '../test/support/outside.ts'
 import { SERVICES } from './services/index.ts'
 
@@ -28,4 +29,6 @@ for (const file of readdirSync('test', { recursive: true, encoding: 'utf8' }).so
   else if (missing.length > 0 && /^outside\/.*\.test\.ts$/.test(file))
     console.log(`Skipped test/${file}: ${lack}`)
 }
+if (!HAS_SAMPLES)
+  console.log("Skipped the tests of other engines' sample tables: SAMPLE_TABLES names no folder of them")
 process.exitCode = status ?? 1
