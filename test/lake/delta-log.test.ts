@@ -137,6 +137,26 @@ test('a damaged checkpoint or deletion vector is an error that names it', async 
   await expect(table.runCold(SUM)).rejects.toThrow(checkpoint)
 })
 
+test.each([
+  7,
+  { storageType: 'u', pathOrInlineDv: 7 },
+  { storageType: 'p' },
+  { storageType: 'x', pathOrInlineDv: 'a' },
+])('the deletion vector %j is named as damaged', async (deletionVector) => {
+  const table = await DeltaFixture.create(sluice, 'USING delta AS SELECT id FROM range(30)')
+  const [add] = table.actions(0, 'add')
+  table.commit(1, { add: { ...add, deletionVector } }, { remove: { path: add.path, dataChange: true } })
+  for (const statement of ['TABLE $', 'VACUUM $']) {
+    await expect(table.run(statement)).rejects.toThrow(/DAMAGED_FILE.*does not say where it is stored/)
+  }
+})
+
+test.each(['remove', 'cdc', 'sidecar'])('a %s action without a path is named as damaged', async (kind) => {
+  const table = await withInserts(0)
+  table.commit(1, { [kind]: { path: 7 } })
+  await expect(table.run(SUM)).rejects.toThrow(/DAMAGED_FILE.*line 1.*lacks the path/)
+})
+
 test('an inline deletion vector is applied', async () => {
   const table = await DeltaFixture.create(sluice, 'USING delta AS SELECT id FROM range(30)')
   const [add] = table.actions(0, 'add')

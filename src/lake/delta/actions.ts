@@ -106,11 +106,12 @@ export async function parseActions(lines: readonly string[], location: string): 
 function parseAction(line: string): Action {
   const action: Action | null = JSON.parse(line)
   if (typeof action !== 'object' || action === null) throw new Error('it holds no action')
-  const { add, remove, metaData, txn } = action
+  const { add, remove, cdc, sidecar, metaData, txn } = action
   if (add && (typeof add.path !== 'string' || typeof add.size !== 'number')) {
     throw new Error('an add action lacks its path or size')
   }
-  if (remove && typeof remove.path !== 'string') throw new Error('a remove action lacks its path')
+  const file = remove ?? cdc ?? sidecar
+  if (file && typeof file.path !== 'string') throw new Error('an action lacks the path of its file')
   if (metaData && !Array.isArray(metaData.partitionColumns)) throw new Error('the metadata is incomplete')
   return txn ? JSON.parse(line.replace(LARGE_VERSION, '$1"$2"')) : action
 }

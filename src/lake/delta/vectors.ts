@@ -10,10 +10,15 @@ import { locationOf } from './paths.ts'
 const Z85 = '0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#'
 const ENCODED_UUID_LENGTH = 20
 const FILE_VERSION = 1
+/** In the log, at a path, and in a file that is named by a UUID. */
+const STORAGE_TYPES = ['i', 'p', 'u']
 
 /** Nothing for a vector that the log holds itself. */
 export function vectorLocation(vector: VectorDescriptor, tableLocation: string): string | undefined {
   const { storageType, pathOrInlineDv } = vector
+  if (!STORAGE_TYPES.includes(storageType) || typeof pathOrInlineDv !== 'string') {
+    throw damagedFile(DELTA, inLogOf(tableLocation), new Error('it does not say where it is stored'))
+  }
   if (storageType === 'i') return undefined
   if (storageType === 'p') return locationOf(pathOrInlineDv, tableLocation)
   const prefix = pathOrInlineDv.slice(0, -ENCODED_UUID_LENGTH)
@@ -37,8 +42,12 @@ export async function readVector(
       throw new Error('the deletion vector is not of the recorded cardinality')
     return positions
   } catch (error) {
-    throw damagedFile(DELTA, location ?? `a deletion vector in the log of ${tableLocation}`, error)
+    throw damagedFile(DELTA, location ?? inLogOf(tableLocation), error)
   }
+}
+
+function inLogOf(tableLocation: string): string {
+  return `a deletion vector in the log of ${tableLocation}`
 }
 
 export interface VectorFile {
