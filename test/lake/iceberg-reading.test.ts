@@ -71,6 +71,45 @@ test('a filter opens no manifest of another partition, and a missing or damaged 
   await expect(ids(from)).rejects.toThrow(firstManifest)
 })
 
+describe('fields with other names', () => {
+  /** Each pair has one length, since Avro's header holds the schema's. */
+  async function copyWith(...changes: [string, string][]) {
+    const { from, metadata } = await freshCopy()
+    await sluice.rows(
+      `INSERT INTO ${from} SELECT id, 3 FROM range(3, 5)`,
+      `ALTER TABLE ${from} SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')`,
+      `DELETE FROM ${from} WHERE id = 3`,
+    )
+    const folder = join(sluice.folder, newTableName())
+    cpSync(metadata('..'), folder, { recursive: true })
+    for (const name of readdirSync(join(folder, 'metadata')).filter((each) => each.endsWith('.avro'))) {
+      const file = join(folder, 'metadata', name)
+      const text = changes.reduce((all, change) => all.replaceAll(...change), readFileSync(file, 'latin1'))
+      writeFileSync(file, text, 'latin1')
+    }
+    return byPath(folder)
+  }
+  const renamed = (name: string): [string, string] => [`"name":"${name}"`, `"name":"${name.toUpperCase()}"`]
+
+  test('are known by their ids, in manifests and their lists', async () => {
+    const from = await copyWith(
+      ...['content', 'file_path', 'key', 'manifest_path', 'contains_null'].map(renamed),
+    )
+    expect(await ids(from)).toEqual([1, 2, 4])
+    await sluice.query(`DELETE FROM ${from} WHERE id = 1`)
+    expect(await ids(from)).toEqual([2, 4])
+  })
+
+  test.each([
+    ['file_path', 100, 'has no field file_path'],
+    ['manifest_path', 500, 'has no field manifest_path'],
+    ['content', 134, 'disagree on whether it holds data or deletes'],
+  ])('are damage if %s has lost its id too', async (name, id, cause) => {
+    const from = await copyWith(renamed(name), [`"field-id":${id}}`, '"field-id":999}'])
+    await expect(ids(from)).rejects.toThrow(new RegExp(`ICEBERG_DAMAGED_FILE.*${cause}`))
+  })
+})
+
 test.each(['', '1', 'v3'])('the version hint %j hides no commit', async (hint) => {
   const { from, metadata } = await freshCopy()
   writeFileSync(metadata('version-hint.text'), hint)

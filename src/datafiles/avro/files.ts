@@ -93,9 +93,10 @@ export function openAvroFile(bytes: Buffer, mostBytes: number = MOST_UNCOMPRESSE
   return { metadata, schemaText: metadata.get('avro.schema') ?? '', blocks }
 }
 
-export function readAvroRecords<Item>(bytes: Buffer): Item[] {
+/** `renamed` may give the writer's schema other field names. */
+export function readAvroRecords<Item>(bytes: Buffer, renamed?: (schemaText: string) => string): Item[] {
   const { schemaText, blocks } = openAvroFile(bytes)
-  const type = avroType(schemaText)
+  const type = avroType(renamed?.(schemaText) ?? schemaText)
   const records: Item[] = []
   for (const block of blocks) {
     let offset = 0

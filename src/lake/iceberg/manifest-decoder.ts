@@ -6,7 +6,8 @@ import {
   openAvroFile,
   readAvroRecords,
 } from '../../datafiles/avro/files.ts'
-import { CONTENT, type Entry, type ManifestFile, type Metrics, STATUS } from './manifest.ts'
+import { CONTENT, type Entry, MANIFEST_CONTENT, type ManifestFile, type Metrics, STATUS } from './manifest.ts'
+import { withUsualNames } from './manifest-names.ts'
 import type { PartitionSpec } from './partition-spec.ts'
 import { fromAvro } from './values.ts'
 
@@ -43,6 +44,8 @@ interface EntryTypes {
   readonly skipMetrics: ReturnType<AvroType['createResolver']>
 }
 
+const REQUIRED_OF_ENTRIES = ['status', 'file_path', 'file_format', 'record_count', 'file_size_in_bytes']
+const REQUIRED_OF_LISTS = ['manifest_path', 'manifest_length', 'partition_spec_id']
 const METRICS = /_(sizes|counts|bounds|offsets)$/
 
 const entryTypes = new LRUCache<string, EntryTypes>({ max: 100 })
@@ -50,7 +53,7 @@ const entryTypes = new LRUCache<string, EntryTypes>({ max: 100 })
 function typesFor(schemaText: string): EntryTypes {
   const known = entryTypes.get(schemaText)
   if (known) return known
-  const schema: RecordSchema = JSON.parse(schemaText)
+  const schema: RecordSchema = JSON.parse(withUsualNames(schemaText, REQUIRED_OF_ENTRIES))
   const file = member(schema, 'data_file')
   // Partition fields go by position: some writers give them names that Avro does not allow.
   for (const [index, field] of member(file, 'partition').fields.entries()) field.name = `_${index}`
@@ -123,13 +126,17 @@ function entryOf(
   const file = stored.data_file
   const partition = spec.fields.map(({ type }, index) => fromAvro(file.partition[`_${index}`], type))
   const inherited = stored.status === STATUS.added || manifest.sequence_number === 0n
+  const content = file.content ?? CONTENT.data
+  if ((content === CONTENT.data) !== (manifest.content === MANIFEST_CONTENT.data)) {
+    throw new Error('it and its list disagree on whether it holds data or deletes')
+  }
   const isBlob = typeof file.content_offset === 'bigint'
   return {
     status: stored.status,
     snapshotId: stored.snapshot_id ?? manifest.added_snapshot_id,
     sequence: stored.sequence_number ?? manifest.sequence_number,
     fileSequence: stored.file_sequence_number ?? (inherited ? manifest.sequence_number : undefined),
-    content: file.content ?? CONTENT.data,
+    content,
     path: file.file_path,
     format: file.file_format.toUpperCase(),
     specId: spec.id,
@@ -152,7 +159,8 @@ type StoredManifestFile = Pick<ManifestFile, 'manifest_path' | 'manifest_length'
   Partial<ManifestFile> & { readonly [Kind in keyof typeof STATUS as `${Kind}_data_files_count`]?: number }
 
 export function decodeManifestList(bytes: Buffer, snapshotId: bigint): ManifestFile[] {
-  return readAvroRecords<StoredManifestFile>(bytes).map((stored) => completed(stored, snapshotId))
+  const listed = readAvroRecords<StoredManifestFile>(bytes, (text) => withUsualNames(text, REQUIRED_OF_LISTS))
+  return listed.map((stored) => completed(stored, snapshotId))
 }
 
 /** For a snapshot of version 1 that names its manifests itself. */

@@ -65,7 +65,7 @@ function partitionType({ id, type = INT }: SpecField): Avro {
   }
 }
 
-export function entrySchema(version: number, spec: PartitionSpec): object {
+export function entrySchema(version: number, spec: Pick<PartitionSpec, 'fields'>): object {
   const since = (first: number, ...fields: object[]): object[] => (version >= first ? fields : [])
   const partition = spec.fields.map((field) => optional(field.id, avroName(field.name), partitionType(field)))
   const file = record('r2', [
