@@ -368,6 +368,17 @@ test("the Kryo deletes of older releases are read, as Hudi's SerializationUtils 
   expect(read(keys).flat()).toEqual(['k1', null, 'k2', null])
 })
 
+test('a log block whose schema has lost the key is damaged', async () => {
+  const table = await create('mor', '', 'INSERT INTO $ VALUES (1, 1, 0), (2, 1, 0)', 'UPDATE $ SET n = 5')
+  const [log = ''] = logsOf(table)
+  writeFileSync(
+    log,
+    readFileSync(log, 'latin1').replace('_hoodie_record_key', '_hoodie_record_kex'),
+    'latin1',
+  )
+  await expect(rowsOf(table, other)).rejects.toThrow(/HUDI_DAMAGED_FILE.*a record in it has no key/)
+})
+
 test('any text survives hoodie.properties', () => {
   const properties = { 'a key=#': ' x:\\\ny😀', plain: '' }
   expect(parseJavaProperties(javaPropertiesBytes(properties).toString('latin1'))).toEqual(properties)

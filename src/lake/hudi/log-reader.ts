@@ -120,8 +120,9 @@ export class LogReader {
   async #recordsOf(block: PlacedBlock): Promise<readonly LogRecord[]> {
     const { type, location, content } = block
     if (type === BLOCK.changes || type === BLOCK.corrupt) return []
-    if (type === BLOCK.parquet) return (await this.#parquetRows(block)).map((row) => this.#record(row))
+    const parquetRows = type === BLOCK.parquet ? await this.#parquetRows(block) : undefined
     return decoding(location, () => {
+      if (parquetRows) return parquetRows.map((row) => this.#record(row))
       if (type === BLOCK.avro) return this.#avroRows(block).map((row) => this.#record(row))
       if (type === BLOCK.delete && content.readInt32BE(0) <= CONTENT_VERSION) {
         const columns = this.#orderingFields.map(({ name, type }) => ({
@@ -167,7 +168,11 @@ export class LogReader {
   #record(row: Cells): LogRecord {
     const orderingStart = this.fields.length + this.#keyFields.length
     const orderingEnd = orderingStart + this.#orderingFields.length
-    const key = keyText(this.#keyFields, row.slice(this.fields.length, orderingStart) as Value[])
+    const keyCells = row.slice(this.fields.length, orderingStart)
+    if (keyCells.length > 0 && keyCells.every((cell) => cell === null || cell === undefined)) {
+      throw new Error('a record in it has no key')
+    }
+    const key = keyText(this.#keyFields, keyCells as Value[])
     const ordering = row.slice(orderingStart, orderingEnd).map((value) => value ?? null)
     const [operation, marker] = row.slice(orderingEnd)
     const isDelete = marker === true || RETRACTIONS.includes(operation)
