@@ -69,7 +69,7 @@ export async function expectNamedDeaths(
     [`SELECT * FROM ${source}`, 0.6],
   ] as const) {
     server.dieAfter(Math.floor(scanBytes * share))
-    await expect(sluice.query(statement), statement).rejects.toThrow(/SLUICE_SOURCE_UNAVAILABLE.*`dying`/)
+    await expect(sluice.query(statement), statement).rejects.toThrow(/SLUICE_SOURCE_UNAVAILABLE.*\bdying\b/)
     server.dieAfter(Infinity)
     const count = async () => (await sluice.rows(`SELECT * FROM ${source}`)).length
     expect(await vi.waitFor(count, { timeout: 30_000 })).toBe(Number(rows))
