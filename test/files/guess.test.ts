@@ -97,6 +97,7 @@ describe("a file's form", () => {
     ['1,2.5\n2,3.5\n', '_c0 int, _c1 double', 2],
     ['country,2020,2021\nPeru,1,2\n', 'country string, 2020 int, 2021 int', 1],
     ['Rain in May\n\nstation;day;rain\n', 'station string, day string, rain string', 0],
+    ['note\ndry\nwet\n\nrain, hail, snow\n', 'note string', 3],
     ['name\n\nBo, Jr\n', 'name string', 1],
     ['rain\n2,16\nno data\n3,5\n', 'rain double', 3],
     ['name\nAda\nBo, Jr\nCy\nDi\n', 'name string', 4],

@@ -81,7 +81,7 @@ function split(sample: string, separator: string, skipped: number, options: Gues
   const groups = [...groupBy(rows, ({ cells }) => cells.length)].filter(([length]) => length > 1)
   const [width = 1, usual = []] =
     groups.sort((left, right) => right[1].length - left[1].length || right[0] - left[0])[0] ?? []
-  const isTable = usual[0] === rows[0] || usual.length > 1 || endsWithLoneHeader(rows, width)
+  const isTable = usual[0] === rows[0] || usual.length > 1 || isTitledHeader(rows, width)
   const hasHeader = usual.length > 0 && startsWithHeader(usual)
   const followsLoneValue =
     rows[0]?.cells.length === 1 &&
@@ -90,10 +90,10 @@ function split(sample: string, separator: string, skipped: number, options: Gues
   return { dialect, rows, width, score: isTable && !followsLoneValue ? usual.length : 0 }
 }
 
-/** An export without rows: a title, an empty line, and then three names or more. */
-function endsWithLoneHeader(rows: readonly SampleRow[], width: number): boolean {
-  const [title, last] = [rows.at(-2), rows.at(-1)]
-  if (!title || !last || last.line <= title.line + 1) return false
+/** An export without rows: one title, an empty line, and then three names or more. */
+function isTitledHeader(rows: readonly SampleRow[], width: number): boolean {
+  const [title, last] = rows
+  if (!title || !last || rows.length > 2 || last.line <= title.line + 1) return false
   return width > 2 && last.cells.length === width && last.cells.every(isWord)
 }
 
